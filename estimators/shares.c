@@ -27,10 +27,11 @@ static int by_falling_share(const void *a, const void *b) {
     return first->share != second->share ? (first->share < second->share ? 1 : -1) : strcmp(first->name, second->name);
 }
 
-GArray *shares_of(const Profile *profile) {
+GArray *shares_of(const Profile *profile, GError **error) {
     const Mass *masses = &g_array_index(profile->masses, Mass, 0);
     g_autofree bool *sampled = g_new(bool, profile->masses->len);
     for (Stack stack = 0; stack < profile->masses->len; stack++) sampled[stack] = masses[stack].samples > 0;
+    if (profile->inclusive && !labels_check_frames(profile->stacks, sampled, error)) return NULL;
     g_autoptr(Labels) labels = labels_new(profile->stacks, sampled, profile->inclusive);
     g_autofree Mass *by_function = g_new0(Mass, labels->function_count);
     for (Stack stack = 0; stack < profile->masses->len; stack++) {

@@ -15,8 +15,8 @@ typedef struct {
 // Kish's count: as many samples of equal weight would say as much.
 double effective_samples(Mass total);
 
-// Share, from the largest down, with the first four fields set.
-GArray *shares_of(const Profile *profile);
+// Share, from the largest down, with the first four fields set. Fails past the limit on frames.
+GArray *shares_of(const Profile *profile, GError **error);
 
 // Takes the profile to be worth no more than this many samples.
 void shares_limit_samples(GArray *shares, double most);

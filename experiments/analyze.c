@@ -8,18 +8,23 @@ static double duration_of(const Profile *profile, Pace pace) {
 }
 
 Analysis *analysis_read(Input *input, const ProfileRequest *request, GError **error) {
-    Profile *profile = profile_read(input, request, error);
+    g_autoptr(Profile) profile = profile_read(input, request, error);
     if (!profile) return NULL;
+    GArray *shares = shares_of(profile, error);
+    if (!shares) {
+        fail_within(error, "%s: ", profile->name);
+        return NULL;
+    }
     Lockstep lockstep = lockstep_check(profile);
     Analysis *analysis = g_new(Analysis, 1);
-    *analysis = (Analysis){.profile = profile,
-                           .lockstep = lockstep,
-                           .shares = shares_of(profile),
+    *analysis = (Analysis){.lockstep = lockstep,
+                           .shares = shares,
                            .effective_samples = effective_samples(profile->total),
                            .duration_s = duration_of(profile, lockstep.pace),
                            .growth = NAN};
     // The order has served, and a comparison holds many profiles at once.
     g_free(g_array_steal(profile->order, NULL));
+    analysis->profile = g_steal_pointer(&profile);
     return analysis;
 }
 

@@ -1,5 +1,21 @@
 #include "samples/labels.h"
 
+#include "base/units.h"
+
+#define MOST_INCLUSIVE_FRAMES 2e8
+
+bool labels_check_frames(const Stacks *stacks, const bool *visible, GError **error) {
+    g_autofree uint32_t *depths = g_new0(uint32_t, stacks_count(stacks));
+    double frames = 0;
+    for (Stack stack = 1; stack < stacks_count(stacks); stack++) {
+        depths[stack] = depths[stacks_caller(stacks, stack)] + 1;
+        if (!visible || visible[stack]) frames += depths[stack];
+    }
+    return frames <= MOST_INCLUSIVE_FRAMES ||
+           fail_input(error, "--inclusive: the distinct stacks have %s frames in all, and the limit is %s",
+                      count_text(frames).text, count_text(MOST_INCLUSIVE_FRAMES).text);
+}
+
 // Gives a new number to each function that is on a visible stack.
 static uint32_t *number_functions(Labels *labels, const Stacks *stacks, const bool *visible) {
     size_t known = stacks_function_count(stacks);

@@ -1,6 +1,7 @@
 // A label is what a sample says, as far as shares go: the function on top, or for inclusive shares the whole stack.
 #pragma once
 
+#include "base/error.h"
 #include "base/stacks.h"
 
 typedef uint32_t Label;
@@ -22,6 +23,9 @@ typedef struct {
 Labels *labels_new(const Stacks *stacks, const bool *visible, bool inclusive);
 void labels_free(Labels *labels);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Labels, labels_free)
+
+// Inclusive labels list every frame of every visible stack. This refuses stacks that have too many for that.
+bool labels_check_frames(const Stacks *stacks, const bool *visible, GError **error);
 
 static inline void labels_credit(const Labels *labels, Label label, uint64_t amount, uint64_t *by_function) {
     if (!labels->inclusive) {

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define MOST_INCLUSIVE_FRAMES 2e8
-
 static bool find_event(const Workload *workload, const char *name, size_t *event, GError **error) {
     if (workload->event_names->len == 0)
         return fail_input(error, "--event: no step of this workload has events; add, say, `events: {%s: 100}`", name);
@@ -82,22 +80,11 @@ static void index_timeline(Course *course) {
     course->ticks = guide_new(course->tick_ends, count);
 }
 
-// Inclusive labels list every frame of every stack.
-static bool check_frames(const Stacks *stacks, GError **error) {
-    g_autofree uint32_t *depths = g_new0(uint32_t, stacks_count(stacks));
-    double frames = 0;
-    for (Stack stack = 1; stack < stacks_count(stacks); stack++)
-        frames += depths[stack] = depths[stacks_caller(stacks, stack)] + 1;
-    return frames <= MOST_INCLUSIVE_FRAMES ||
-           fail_input(error, "--inclusive: this workload's distinct stacks have %s frames in all, and the limit is %s",
-                      count_text(frames).text, count_text(MOST_INCLUSIVE_FRAMES).text);
-}
-
 static bool plan(Course *course, const Sampler *sampler, bool inclusive, GError **error) {
     const Workload *workload = course->workload;
     if (sampler->clock == CLOCK_EVENT && !find_event(workload, sampler->event, &course->counter.event, error))
         return false;
-    if (inclusive && !check_frames(workload->stacks, error)) return false;
+    if (inclusive && !labels_check_frames(workload->stacks, NULL, error)) return false;
     label_activities(course, sampler->clock == CLOCK_CPU || sampler->drop_idle, inclusive);
     survey_ticks(course);
     if (course->counted_ticks == 0)

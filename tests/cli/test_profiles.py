@@ -139,6 +139,18 @@ def test_nodes_in_a_loop_are_refused(simprof):
     assert "form a loop" in simprof.refusal("analyze", "profile", "--inclusive")
 
 
+def test_inclusive_shares_are_limited_by_the_frames_of_sampled_stacks(simprof):
+    depth, leaves = 1990, 101000
+    nodes = [{"id": 1, "functionName": "main"}] + [
+        {"id": i, "parent": min(i - 1, depth), "functionName": f"f{i}"} for i in range(2, depth + leaves + 1)]
+    simprof.file("wide", json.dumps({"nodes": nodes, "samples": [node["id"] for node in nodes[depth:]]}))
+    assert "wide: --inclusive: the distinct stacks have 201,091,000 frames" in simprof.refusal(
+        "analyze", "wide", "--inclusive")
+    simprof.run("analyze", "wide")
+    assert shares(simprof, "main;" + "recurse;" * 30000 + "leaf 1\n", "--inclusive") == {
+        "main": 1, "recurse": 1, "leaf": 1}
+
+
 @pytest.mark.parametrize("numbers", [[250000 * 30, 250000 * 16], [10101010 * 30, 10101010 * 16], [30 * 4096, 16 * 4096],
                                      [52544315, 28023635], [0.3, 0.16]])
 def test_folded_periods_need_a_count(simprof, numbers):
