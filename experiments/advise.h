@@ -38,6 +38,13 @@ bool advise_for_any(const Study *study, const Request *request, Progress progres
 void advice_clear(Advice *advice);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Advice, advice_clear)
 
+// What the search spends on each setup that it tries.
+extern const Effort SEARCH_EFFORT;
+
+// Finds `advice->setup` and checks it. Set the goal's shares and `advice->independent_samples` first.
+bool advice_search(const Study *study, const Course *course, const Request *request, const Goal *goal,
+                   Progress progress, Advice *advice, GError **error);
+
 // Runs the check of `advice->setup`, and works out the counts from it.
 bool advice_check(const Study *study, const Goal *goal, Progress progress, Advice *advice, GError **error);
 

@@ -53,11 +53,9 @@ static bool check_on_hardest(const Study *study, const Goal *goal, size_t functi
     attempt_clear(&advice->check);
     workload_free(advice->hardest);
     if (!(advice->hardest = loop_of_shares(advice->shares, functions, loop, error))) return false;
-    Study own = study_new(advice->hardest, false);
+    g_auto(Study) own = study_new(advice->hardest, false);
     own.threads = study->threads;
-    bool checked = advice_check(&own, goal, progress, advice, error);
-    study_clear(&own);
-    return checked;
+    return advice_check(&own, goal, progress, advice, error);
 }
 
 bool advise_for_any(const Study *study, const Request *request, Progress progress, Advice *advice, GError **error) {

@@ -25,6 +25,7 @@ typedef struct {
 
 Study study_new(const Workload *workload, bool inclusive);
 void study_clear(Study *study);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Study, study_clear)
 
 // These last as long as the study.
 const Course *study_course(const Study *study, const Sampler *sampler, GError **error);
