@@ -1,49 +1,7 @@
 // A sample goes through stages: due -> noticed at a tick -> skid -> held while uninterruptible -> read.
-//
-// The cursor runs on the undisturbed timeline, in "program time". What sampling costs the program is kept apart, as
-// the delay from there to the wall clock.
-#include "sim/engine.h"
+#include "sim/engine_state.h"
 
-#include "sim/interference.h"
 #include "workloads/blame.h"
-
-// A sample on its way.
-typedef struct {
-    Time time; // of its next stage; NEVER where there is no sample
-    Time cost;
-} Flight;
-
-typedef struct {
-    Trial *trial;
-    const Sampler *sampler;
-    Cursor *cursor;
-    Random random;
-    bool disturbs;
-    // What comes next.
-    bool window_open, truth_taken;
-    Time close_time;  // wall time
-    Time poll_time;   // program time
-    Time rare_time;   // the sooner of that and the interruption's, so that the main loop looks at one
-    Flight at_tick;   // wall time
-    Flight held;      // program time
-    GArray *skidding; // Flights in order of wall time, from `landed` on
-    size_t landed;
-    Time tick_origin, last_tick, give_up_time;
-    // The observer's effect.
-    Time delay;     // wall time less program time
-    Time timer_lag; // the timer less the cursor's ticks
-    Time overrun;   // delay since the pass began
-    Time cold_until, cold_paid_until;
-    // Only with a machine.
-    Interference interference;
-    Time interruption_time; // program time
-    uint64_t *missed_ticks; // in a played run, by function and in total: what passed while the program was absent
-} Engine;
-
-static void hold_up_program(Engine *engine, Time delay) {
-    engine->delay += delay;
-    if (engine->cursor->course->workload->period) engine->overrun += delay;
-}
 
 // The timer runs on meanwhile.
 static void delay_program(Engine *engine, Time delay) {
@@ -149,19 +107,10 @@ static void notice_tick(Engine *engine) {
         engine->at_tick.time = tick_at_or_after(engine, engine->cursor->segment.end + engine->delay);
 }
 
-// Returns what the sample costs.
-static Time leave_sample_on_machine(Engine *engine) {
-    Schedule *schedule = &engine->trial->schedule;
-    Time taken = schedule->due, cost = schedule->cost;
-    engine->trial->lost += interference_next_sample(&engine->interference, schedule, &cost);
-    engine->timer_lag += (Time)((double)(schedule->due - taken) * engine->interference.sleep_share);
-    return cost;
-}
-
-static inline void fall_due(Engine *engine, Time time) {
+inline void engine_fall_due(Engine *engine, Time time) {
     Time cost = engine->trial->schedule.cost;
     if (engine->interference.machine)
-        cost = leave_sample_on_machine(engine);
+        cost = engine_leave_sample_on_machine(engine);
     else
         schedule_next(&engine->trial->schedule);
     if (!engine->sampler->tick)
@@ -176,59 +125,6 @@ static void release_held(Engine *engine) {
     Flight flight = {engine->held.time + engine->delay, engine->held.cost};
     engine->held.time = NEVER;
     read_stack(engine, flight);
-}
-
-// Of the samples that fall due while the program is stopped, the first finds its stack as it was left.
-static void run_timer_alone(Engine *engine, Time now, Interruption interruption) {
-    Schedule *schedule = &engine->trial->schedule;
-    Time until = segment_ticks_at(&engine->cursor->segment, now) + engine->timer_lag + interruption.length;
-    bool is_seen = !interruption.preempts || !engine->sampler->drop_idle;
-    if (engine->window_open && schedule->due < until) {
-        if (is_seen) fall_due(engine, now + engine->delay);
-        engine->trial->lost += interference_hold(&engine->interference, schedule, until);
-    }
-    engine->timer_lag += interruption.length;
-}
-
-static void add_missed_ticks(Engine *engine, Time time, uint64_t sign) {
-    uint64_t *ticks = engine->trial->true_ticks; // free until the truth is taken
-    cursor_true_ticks(engine->cursor, time, ticks);
-    for (size_t i = 0; i <= engine->cursor->course->labels->function_count; i++)
-        engine->missed_ticks[i] += sign * ticks[i];
-}
-
-// A program that keeps to deadlines never runs this stretch, so its ticks never reach the timer.
-static void skip_program(Engine *engine, Time from, Time to) {
-    bool is_missed = engine->missed_ticks && to - from >= SHORTEST_ABSENCE;
-    if (is_missed) add_missed_ticks(engine, from, -(uint64_t)1);
-    engine->timer_lag += segment_ticks_at(&engine->cursor->segment, from);
-    cursor_advance(engine->cursor, to, NEVER, false);
-    engine->timer_lag -= segment_ticks_at(&engine->cursor->segment, to);
-    if (is_missed) add_missed_ticks(engine, to, 1);
-}
-
-static void await_interruption(Engine *engine, Time now) {
-    Time time = now + interference_wait(&engine->interference);
-    bool comes = engine->window_open && time < engine->trial->setup->duration && engine->delay < LONGEST_TIME;
-    engine->interruption_time = comes ? time : NEVER;
-}
-
-static void interrupt(Engine *engine) {
-    const Setup *setup = engine->trial->setup;
-    Time now = engine->interruption_time;
-    Interruption interruption = interference_draw(&engine->interference);
-    Time length = interruption.length = MIN(interruption.length, setup->duration - now);
-    if (cursor_activity(engine->cursor)->blocked) {
-        await_interruption(engine, now);
-        return;
-    }
-    if (engine->sampler->clock != CLOCK_EVENT && (!interruption.preempts || engine->interference.from_outside))
-        run_timer_alone(engine, now, interruption);
-    if (setup->pace == PACE_WORK)
-        hold_up_program(engine, length);
-    else
-        skip_program(engine, now, now + length);
-    await_interruption(engine, setup->pace == PACE_WORK ? now : now + length);
 }
 
 static void take_truth(Engine *engine) {
@@ -275,7 +171,7 @@ static bool handle_rare(Engine *engine) {
     if (polls)
         engine->poll_time += trial->poll_interval;
     else
-        interrupt(engine);
+        engine_interrupt(engine);
     engine->rare_time = MIN(engine->poll_time, engine->interruption_time);
     return !polls || trial->watcher.keep_going(trial->watcher.context, done);
 }
@@ -300,7 +196,7 @@ static bool run(Engine *engine) {
         if (engine->overrun > 0 && cursor_activity(cursor)->ends_pass)
             absorb_overrun(engine);
         else if (due_time < time)
-            fall_due(engine, due_time + engine->delay);
+            engine_fall_due(engine, due_time + engine->delay);
         else if (!handle(engine, event))
             return false;
     }
@@ -335,7 +231,7 @@ bool engine_run(Trial *trial) {
     };
     if (setup->machine) {
         engine.interference = interference_start(setup, trial->cursor->course, trial->number);
-        await_interruption(&engine, 0);
+        engine_await_interruption(&engine, 0);
     }
     engine.rare_time = MIN(engine.poll_time, engine.interruption_time);
     if (tick && setup->phase == RANDOM_PHASE) engine.tick_origin = -(Time)random_below(&engine.random, tick);
