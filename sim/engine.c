@@ -28,7 +28,7 @@ static void absorb_overrun(Engine *engine) {
     engine->overrun = 0;
 }
 
-static inline void deliver(Engine *engine, Flight flight) {
+static inline __attribute__((always_inline)) void deliver(Engine *engine, Flight flight) {
     Trial *trial = engine->trial;
     const Activity *activity = cursor_activity(engine->cursor);
     const Course *course = engine->cursor->course;
@@ -61,7 +61,7 @@ static inline void read_stack(Engine *engine, Flight flight) {
         engine->held = (Flight){engine->cursor->segment.end, flight.cost};
 }
 
-static inline Time draw(Engine *engine, const Distribution *time) {
+static inline __attribute__((always_inline)) Time draw(Engine *engine, const Distribution *time) {
     return distribution_is_random(time) ? distribution_draw(time, &engine->random) : time->first;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
 Cadence cadence_of(const Sampler *sampler);
 
 static inline Time cadence_offset(const Cadence *cadence, uint64_t index, int64_t x) {
+    if (cadence->draw == DRAW_NONE) return (Time)index * cadence->gap;
     double shift = cadence->unit * (double)x;
     Time whole = (Time)shift;
     return (Time)index * cadence->gap + whole - ((double)whole > shift);

@@ -70,7 +70,7 @@ static void jump(Cursor *cursor, Time time, Time ticks) {
     move_to(cursor, cycles_on, index);
 }
 
-void cursor_advance(Cursor *cursor, Time time, Time ticks, bool stop_at_pass_end) {
+void cursor_leave_segment(Cursor *cursor, Time time, Time ticks, bool stop_at_pass_end) {
     if (cursor->walker) {
         walker_advance(cursor->walker, time, ticks, stop_at_pass_end);
         cursor->segment = cursor->walker->segment;

@@ -25,8 +25,14 @@ void cursor_start(Cursor *cursor, uint64_t seed, uint64_t trial, Time phase);
 // The segment after this one, which may be empty.
 void cursor_next(Cursor *cursor);
 
+// For cursor_advance, where the current segment is not the one.
+void cursor_leave_segment(Cursor *cursor, Time time, Time ticks, bool stop_at_pass_end);
+
 // Goes on to the first segment that ends after `time` or after `ticks`, or on request to the next wait for a period.
-void cursor_advance(Cursor *cursor, Time time, Time ticks, bool stop_at_pass_end);
+static inline void cursor_advance(Cursor *cursor, Time time, Time ticks, bool stop_at_pass_end) {
+    if (cursor->segment.end <= time && cursor->segment.ticks_end <= ticks)
+        cursor_leave_segment(cursor, time, ticks, stop_at_pass_end);
+}
 
 // Each function's ticks from 0 to `time`, which is in the current segment, and then their total.
 void cursor_true_ticks(const Cursor *cursor, Time time, uint64_t *ticks);

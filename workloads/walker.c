@@ -130,7 +130,7 @@ static inline bool end_run(Walker *walker, WalkerFrame *frame, Time time, Time t
 }
 
 // Makes the next segment, but may first cross any that end by `time` and `ticks`.
-static inline void walk(Walker *walker, Time time, Time ticks) {
+static inline __attribute__((always_inline)) void walk(Walker *walker, Time time, Time ticks) {
     while (walker->leaf_runs_left == 0) {
         WalkerFrame *frame = &walker->frames[walker->depth];
         // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only callers get frames
