@@ -163,17 +163,27 @@ static void write_notes(const Page *page) {
         g_string_append_printf(notes, " Monte Carlo error is at most %s in RMSE and %s in held.",
                                percent_text(rmse_error).text, percent_text(coverage_error).text);
     report_paragraph(page->report, "%s", notes->str);
+}
 
-    g_autofree char *last = NULL;
+static bool share_resonance(const Result *a, const Result *b) {
+    g_autofree char *first = resonance_words(&a->resonance, &a->setup.sampler),
+                    *second = resonance_words(&b->resonance, &b->setup.sampler);
+    return a->setup.preset == b->setup.preset && g_str_equal(first, second);
+}
+
+// Samplers with the same resonance share a line.
+static void write_resonances(const Page *page) {
+    bool harmless = true;
     for (size_t i = 0; i < page->results->len; i++) {
         const Result *result = result_at(page, i);
         if (!result->resonance.order) continue;
+        harmless &= diagnose(result).finding == FINDING_SOUND;
+        if (i + 1 < page->results->len && share_resonance(result, result_at(page, i + 1))) continue;
         g_autofree char *words = resonance_words(&result->resonance, &result->setup.sampler);
         const Preset *preset = result->setup.preset;
-        char *line = g_strdup_printf("Resonance%s%s: %s.", preset ? " of " : "", preset ? preset->name : "", words);
-        if (g_strcmp0(line, last) != 0) report_line(page->report, "%s", line);
-        g_free(last);
-        last = line;
+        report_line(page->report, "%s%s%s: %s.", harmless ? "Harmless resonance" : "Resonance", preset ? " of " : "",
+                    preset ? preset->name : "", words);
+        harmless = true;
     }
 }
 
@@ -186,4 +196,5 @@ void write_simulate_page(Report *report, const Model *model, const GPtrArray *re
     make_sections(&page, top);
     write_tables(&page);
     write_notes(&page);
+    write_resonances(&page);
 }

@@ -137,7 +137,15 @@ def test_a_resonance_is_named(simprof, workload, period, order, beat):
     words = ["--workload", workload, "--period", period, "--duration", "1h", "--sampler", "fixed", "--trials", 10]
     resonance = first_result(simprof, *words)["resonance"]
     assert (resonance["order"], resonance["beat_s"]) == (order, beat and pytest.approx(beat))
-    assert f"Resonance: order {order}" in simprof.text(*words)
+    assert f"resonance: order {order}" in simprof.text(*words).lower()
+
+
+def test_a_resonance_is_called_harmless_only_if_no_sampler_suffers_from_it(simprof):
+    assert "Harmless resonance of perf: order 36" in simprof.text("--workload", "game", "--profiler", "perf",
+                                                                  "--trials", 50)
+    for samplers in "fixed,grid", "grid,fixed":
+        page = simprof.text("--sampler", samplers, "--jitter", "50%")
+        assert page.count("Resonance: order 1") == 1 and "Harmless" not in page
 
 
 @pytest.mark.parametrize("words", [[], ["--workload", "game", "--trials", 40],
