@@ -9,10 +9,13 @@
 
 // A beat must last this many rounds of the q points to be more than any ratio's ordinary unevenness.
 enum { FEWEST_ROUNDS = 20 };
+// Any run can feel the orders up to this, if it has two samples for each point.
+enum { LOW_ORDERS = 24 };
 enum { HIGHEST_SWEPT_ORDER = 12, HIGHEST_ORDER_SOUGHT = 10000 };
 
 static Resonance resonance_of(Time gap, Time loop, double samples, double wall_gap) {
-    double highest_order = fmin(fmax(2 * sqrt(samples), 24), fmax(samples / 2, 1));
+    // On q points a share is off by up to 1 / 2q, which beyond 2 sqrt(N) is well under the noise of N samples.
+    double highest_order = fmin(fmax(2 * sqrt(samples), LOW_ORDERS), fmax(samples / 2, 1));
     // Euclid's remainders are |q gap - p loop|.
     uint64_t p = gap / loop, q = 1, last_p = 1, last_q = 0;
     for (Time miss = gap % loop, last_miss = loop; (double)q <= highest_order;) {
@@ -49,6 +52,12 @@ static Resonance lowest_resonance(const Course *course, Counter counter, Time ga
     return lowest;
 }
 
+// The ticks of the program's own time between samples, which leave out what sampling delays.
+static double program_gap(const Course *course, const Setup *setup) {
+    bool delays = setup_disturbs(setup) && !course->workload->period && setup->sampler.clock != CLOCK_EVENT;
+    return sampler_mean_gap(&setup->sampler) - (delays ? setup_sample_cost(setup) : 0);
+}
+
 Resonance find_resonance(const Course *course, const Setup *setup) {
     const Sampler *sampler = &setup->sampler;
     Resonance by_tick = {0}, by_timer = {0};
@@ -57,10 +66,7 @@ Resonance find_resonance(const Course *course, const Setup *setup) {
                                    (double)setup->duration / (double)sampler->tick, setup->duration);
         by_tick.by_tick = true;
     }
-    double gap = sampler_mean_gap(sampler), samples = setup_mean_slots(setup, course);
-    // What sampling delays is not part of the program's own time.
-    if (setup_disturbs(setup) && !course->workload->period && sampler->clock != CLOCK_EVENT)
-        gap -= setup_sample_cost(setup);
+    double gap = program_gap(course, setup), samples = setup_mean_slots(setup, course);
     if (sampler->kind != SAMPLER_POISSON && gap >= 1)
         by_timer = lowest_resonance(course, course->counter, llround(gap), samples, setup->duration);
     if (setup_disturbs(setup) && !course->workload->period && distribution_is_random(&sampler->cost))
@@ -70,28 +76,40 @@ Resonance find_resonance(const Course *course, const Setup *setup) {
     return by_tick.order && !blatant ? by_tick : by_timer;
 }
 
-static Resonance lowest_within(const Course *course, Counter counter, double gap, double drift, double *speed) {
+static void add_within(Loop loop, double gap, double drift, size_t most, bool by_tick, GArray *found) {
+    for (uint64_t order = 1, count = 0; order <= HIGHEST_ORDER_SOUGHT && count < most; order++) {
+        double span = (double)order * gap / (double)loop.length, speed = round(span) / span;
+        uint64_t loops = (uint64_t)round(span);
+        if (fabs(speed - 1) > drift + 1e-9 || greatest_common_divisor(order, loops) != 1) continue;
+        NearResonance near = {{order, loops, loop.length, by_tick, loop.slips, INFINITY}, speed};
+        g_array_append_val(found, near);
+        count++;
+    }
+}
+
+static int by_order(const void *a, const void *b) {
+    return (int)((const NearResonance *)a)->resonance.order - (int)((const NearResonance *)b)->resonance.order;
+}
+
+GArray *resonances_within(const Course *course, const Setup *setup, double drift, size_t most) {
+    const Sampler *sampler = &setup->sampler;
+    GArray *found = g_array_new(false, false, sizeof(NearResonance));
+    double gap = sampler->tick ? (double)sampler->tick : program_gap(course, setup);
+    if (gap < 1 || (sampler->kind == SAMPLER_POISSON && !sampler->tick)) return found;
     Loop loops[MOST_LOOPS];
-    size_t count = course_loops(course, counter, loops);
-    for (uint64_t order = 1; order <= HIGHEST_ORDER_SOUGHT; order++)
-        for (size_t i = 0; i < count; i++) {
-            double span = (double)order * gap / (double)loops[i].length;
-            *speed = round(span) / span;
-            if (fabs(*speed - 1) <= drift + 1e-9)
-                return (Resonance){order, (uint64_t)round(span), loops[i].length, false, loops[i].slips, INFINITY};
-        }
-    return (Resonance){0};
+    size_t count = course_loops(course, sampler->tick ? (Counter){CLOCK_WALL, 0} : course->counter, loops);
+    for (size_t i = 0; i < count; i++) add_within(loops[i], gap, drift, most, sampler->tick > 0, found);
+    g_array_sort(found, by_order);
+    return found;
 }
 
 Resonance resonance_within(const Course *course, const Setup *setup, double drift, double *speed) {
-    const Sampler *sampler = &setup->sampler;
-    Resonance found = {0};
-    if (sampler->tick)
-        found = lowest_within(course, (Counter){CLOCK_WALL, 0}, (double)sampler->tick, drift, speed);
-    else if (sampler->kind != SAMPLER_POISSON)
-        found = lowest_within(course, course->counter, sampler_mean_gap(sampler), sampler->event ? 0 : drift, speed);
-    found.by_tick = sampler->tick > 0;
-    return found;
+    // A program's speed changes no count of events.
+    bool counts_events = setup->sampler.event && !setup->sampler.tick;
+    g_autoptr(GArray) found = resonances_within(course, setup, counts_events ? 0 : drift, 1);
+    NearResonance lowest = found->len ? g_array_index(found, NearResonance, 0) : (NearResonance){.speed = 1};
+    *speed = lowest.speed;
+    return lowest.resonance;
 }
 
 void add_resonant_periods(const Course *course, Time shortest, Time longest, size_t most, GArray *periods) {

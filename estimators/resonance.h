@@ -11,11 +11,20 @@ typedef struct {
     double beat;           // picoseconds of wall time until the samples have crept through a step; INFINITY if never
 } Resonance;
 
-// The resonance of lowest order that a program up to `drift` faster or slower can fall into, and that speed.
+// The one of lowest order that a run of this length can feel.
+Resonance find_resonance(const Course *course, const Setup *setup);
+
+typedef struct {
+    Resonance resonance;
+    double speed; // of the program, at which it is exact
+} NearResonance;
+
+// What a program up to `drift` faster or slower can fall into: NearResonances, the `most` of lowest order for each
+// loop, and the lowest first. The caller frees them.
+GArray *resonances_within(const Course *course, const Setup *setup, double drift, size_t most);
+
+// The lowest of those, and its speed.
 Resonance resonance_within(const Course *course, const Setup *setup, double drift, double *speed);
 
 // Adds up to `most` periods from `shortest` to `longest` that resonate, those of lowest order first.
 void add_resonant_periods(const Course *course, Time shortest, Time longest, size_t most, GArray *periods);
-
-// The one of lowest order that a run of this length can feel.
-Resonance find_resonance(const Course *course, const Setup *setup);

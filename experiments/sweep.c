@@ -1,7 +1,5 @@
 #include "experiments/sweep.h"
 
-#define NEARBY 0.02
-
 double axis_position(const Setup *setup, AxisKind axis) {
     const double positions[] = {(double)setup->sampler.period, setup->sampler.jitter, (double)setup->duration,
                                 distribution_mean(&setup->sampler.skid)};
@@ -64,22 +62,4 @@ bool on_one_line(const Setup *a, const Setup *b, AxisKind axis) {
     for (AxisKind other = 0; other < AXIS_COUNT; other++)
         if (other != axis && axis_position(a, other) != axis_position(b, other)) return false;
     return a->sampler.kind == b->sampler.kind && a->preset == b->preset;
-}
-
-double *nearby_errors(const GPtrArray *results) {
-    g_autofree double *own = g_new(double, results->len + 1);
-    double *nearby = g_new(double, results->len + 1);
-    size_t function;
-    for (size_t i = 0; i < results->len; i++) nearby[i] = own[i] = largest_error(results->pdata[i], &function);
-    for (size_t i = 0; i < results->len; i++) {
-        const Setup *setup = &((const Result *)results->pdata[i])->setup;
-        for (size_t j = i + 1; j < results->len; j++) {
-            const Setup *next = &((const Result *)results->pdata[j])->setup;
-            double ratio = (double)next->sampler.period / (double)setup->sampler.period;
-            if (fabs(ratio - 1) > NEARBY || !on_one_line(setup, next, AXIS_PERIOD)) break;
-            if (own[j] > nearby[i]) nearby[i] = own[j];
-            if (own[i] > nearby[j]) nearby[j] = own[i];
-        }
-    }
-    return nearby;
 }

@@ -35,7 +35,3 @@ double largest_error(const Result *result, size_t *function);
 
 // Whether two setups differ on no axis but this one.
 bool on_one_line(const Setup *a, const Setup *b, AxisKind axis);
-
-// The largest error of the points just around each result, whose period is within 2% of its own. A lucky period beside
-// a spike is not safe, since no program keeps its speed exactly. The caller frees it.
-double *nearby_errors(const GPtrArray *results);

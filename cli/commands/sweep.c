@@ -1,6 +1,7 @@
 #include "cli/pages/result_document.h"
 #include "cli/pages/result_words.h"
-#include "cli/pages/sweep_view.h"
+#include "cli/pages/sweep_page.h"
+#include "cli/pages/sweep_plot.h"
 
 static const OptionGroup SWEEP_OPTIONS = {
     "Sweep", (const Option[]){
@@ -61,8 +62,12 @@ static bool run_points(const Arguments *arguments, Model *model, const SweepGrid
         report_line(report, "This shard has none of the %u points.", grid->points->len);
         return true;
     }
-    write_sweep_page(report, model, grid, results);
     if (report->plot) plot_sweep(report, model, grid, results);
+    if (report->format == FORMAT_CSV) return true; // it has no room for a ranking, which takes further runs
+    g_auto(Ranking) ranking = {0};
+    RankingRequest request = {mode.exact, !grid->is_range[AXIS_JITTER], worst_points_shown(results->len)};
+    if (!rank_points(study, results, request, report->progress, &ranking, error)) return false;
+    write_sweep_page(report, model, grid, results, &ranking);
     return true;
 }
 

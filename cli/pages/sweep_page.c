@@ -1,17 +1,10 @@
-#include "cli/pages/sweep_view.h"
+#include "cli/pages/sweep_page.h"
 
 #include "cli/output/text.h"
 #include "cli/pages/result_document.h"
 #include "cli/pages/result_words.h"
 
 enum { MOST_SHOWN_WHOLE = 16, WORST_SHOWN = 5, MOST_SAFEST_SHOWN = 6 };
-
-AxisKind longest_axis(const SweepGrid *grid, AxisKind besides) {
-    AxisKind longest = besides == AXIS_PERIOD ? AXIS_JITTER : AXIS_PERIOD;
-    for (AxisKind axis = longest; axis < AXIS_COUNT; axis++)
-        if (axis != besides && grid->counts[axis] > grid->counts[longest]) longest = axis;
-    return longest;
-}
 
 char *point_words(const Setup *setup, const SweepGrid *grid, AxisKind left_out) {
     const Sampler *sampler = &setup->sampler;
@@ -29,76 +22,102 @@ char *point_words(const Setup *setup, const SweepGrid *grid, AxisKind left_out) 
     return g_string_free(words, false);
 }
 
-static json_object *summary_rows(const SweepGrid *grid, const GPtrArray *results) {
+size_t worst_points_shown(size_t points) {
+    return points <= MOST_SHOWN_WHOLE ? points : WORST_SHOWN;
+}
+
+static void append_row(json_object *rows, const SweepGrid *grid, const RankedPoint *point) {
+    const Result *result = point->result;
+    const Resonance *resonance = &result->resonance;
+    g_autofree char *words = point_words(&result->setup, grid, AXIS_COUNT);
+    g_autofree char *ratio =
+        g_strdup_printf("%" G_GUINT64_FORMAT "/%" G_GUINT64_FORMAT, resonance->loops, resonance->order);
+    size_t function;
+    json_object *row = append_object(rows);
+    put_text(row, "settings", words);
+    put_number(row, "rmse", largest_error(result, &function));
+    put_number(row, "nearby", point->nearby);
+    put_number(row, "design_effect", result->functions[function].design_effect);
+    put_text(row, "resonance", resonance->order && isinf(resonance->beat) ? ratio : NULL);
+}
+
+static json_object *first_rows(const SweepGrid *grid, const GArray *points, size_t most) {
     json_object *rows = json_object_new_array();
-    g_autofree double *nearby = nearby_errors(results);
-    for (size_t i = 0; i < results->len; i++) {
-        const Result *result = results->pdata[i];
-        const Resonance *resonance = &result->resonance;
-        g_autofree char *words = point_words(&result->setup, grid, AXIS_COUNT);
-        g_autofree char *ratio =
-            g_strdup_printf("%" G_GUINT64_FORMAT "/%" G_GUINT64_FORMAT, resonance->loops, resonance->order);
-        size_t function;
-        json_object *row = append_object(rows);
-        put_count(row, "index", i);
-        put_text(row, "settings", words);
-        put_number(row, "rmse", largest_error(result, &function));
-        put_number(row, "nearby", nearby[i]);
-        put_number(row, "safety", -nearby[i]);
-        put_number(row, "design_effect", result->functions[function].design_effect);
-        put_text(row, "resonance", resonance->order && isinf(resonance->beat) ? ratio : NULL);
-    }
+    for (size_t i = 0; i < MIN(points->len, most); i++) append_row(rows, grid, &g_array_index(points, RankedPoint, i));
     return rows;
 }
 
-static const Result *result_of(const GPtrArray *results, json_object *rows, size_t index) {
-    return results->pdata[(size_t)number_at(json_object_array_get_idx(rows, index), "index")];
+static json_object *rows_in_order(const SweepGrid *grid, const GPtrArray *results, const GArray *points) {
+    json_object *rows = json_object_new_array();
+    for (size_t i = 0; i < results->len; i++)
+        for (size_t j = 0; j < points->len; j++)
+            if (g_array_index(points, RankedPoint, j).result == results->pdata[i])
+                append_row(rows, grid, &g_array_index(points, RankedPoint, j));
+    return rows;
 }
 
-// The safest of each sampler and jitter, the safest first.
-static json_object *safest_rows(const GPtrArray *results, json_object *rows, bool by_jitter) {
-    g_autoptr(json_object) ranked = table_top_rows(rows, "safety", results->len);
-    json_object *safest = json_object_new_array();
-    for (size_t i = 0; i < results->len && json_object_array_length(safest) < MOST_SAFEST_SHOWN; i++) {
-        const Setup *setup = &result_of(results, ranked, i)->setup;
-        bool seen = isnan(number_at(json_object_array_get_idx(ranked, i), "rmse")); // nothing is known of it
-        for (size_t j = 0; j < json_object_array_length(safest); j++) {
-            const Setup *other = &result_of(results, safest, j)->setup;
-            seen |= other->preset == setup->preset && other->sampler.kind == setup->sampler.kind &&
-                    (!by_jitter || other->sampler.jitter == setup->sampler.jitter);
-        }
-        if (!seen) json_object_array_add(safest, json_object_get(json_object_array_get_idx(ranked, i)));
+static void write_table(Report *report, const SweepGrid *grid, const GPtrArray *results, const Ranking *ranking) {
+    g_autofree char *nearby = g_strdup_printf("worst within\n%s drift", percent_text(NEARBY).text);
+    const Column columns[] = {{"settings", CELL_NAME, "settings", NULL},
+                              {"largest\nRMSE", CELL_SHARE, "rmse", NULL},
+                              {nearby, CELL_SHARE, "nearby", NULL},
+                              {"design\neffect", CELL_FACTOR, "design_effect", NULL},
+                              {"loops\na sample", CELL_FACTOR, "resonance", NULL},
+                              {0}};
+    if (ranking->worst->len == results->len) {
+        g_autoptr(json_object) rows = rows_in_order(grid, results, ranking->worst);
+        report_table(report, columns, &(Section){NULL, rows}, 1);
+        return;
     }
-    return safest;
+    g_autoptr(json_object) worst = first_rows(grid, ranking->worst, WORST_SHOWN);
+    g_autoptr(json_object) safest = first_rows(grid, ranking->safest, MOST_SAFEST_SHOWN);
+    report_table(report, columns, (Section[]){{"worst", worst}, {"safest, for each sampler", safest}}, 2);
+    if (!report->plot) report_line(report, "--format csv has every point, and --plot draws them.");
 }
 
-static void put_extreme(Report *report, const char *key, const Result *result) {
+static void put_extreme(Report *report, const char *key, const RankedPoint *point) {
     json_object *object = put_object(report->document, key);
     size_t function;
-    put_setup(object, &result->setup);
-    put_number(object, "rmse", largest_error(result, &function));
-    put_text(object, "name", result->functions[function].name);
+    put_setup(object, &point->result->setup);
+    put_number(object, "rmse", largest_error(point->result, &function));
+    put_number(object, "nearby_rmse", point->nearby);
+    put_text(object, "name", point->result->functions[function].name);
 }
 
-static void conclude(Report *report, const SweepGrid *grid, const Result *worst, const Result *safest) {
+static void add_worst(GString *words, const SweepGrid *grid, const Result *worst) {
     size_t function;
-    double highest = largest_error(worst, &function), lowest = largest_error(safest, &(size_t){0});
-    if (isnan(highest)) {
+    ShortText error = percent_text(largest_error(worst, &function));
+    g_autofree char *setting = point_words(&worst->setup, grid, AXIS_COUNT);
+    g_autofree char *name = text_fitted(worst->functions[function].name, 40);
+    g_string_append_printf(words, "The worst setting is %s, with an RMSE of %s for %s", setting, error.text, name);
+    if (worst->resonance.order && diagnose(worst).finding != FINDING_SOUND) {
+        g_autofree char *resonance = resonance_words(&worst->resonance, &worst->setup.sampler);
+        g_string_append_printf(words, ": a resonance of %s", resonance);
+    }
+}
+
+static void add_safest(GString *words, const SweepGrid *grid, const RankedPoint *safest) {
+    g_autofree char *setting = point_words(&safest->result->setup, grid, AXIS_COUNT);
+    ShortText own = percent_text(safest->error), nearby = percent_text(safest->nearby);
+    g_string_append_printf(words, "The safest is %s, with %s", setting, own.text);
+    if (!g_str_equal(own.text, nearby.text))
+        g_string_append_printf(words, ", or up to %s if the program drifts within %s", nearby.text,
+                               percent_text(NEARBY).text);
+}
+
+static void conclude(Report *report, const SweepGrid *grid, const Ranking *ranking) {
+    if (ranking->safest->len == 0) {
         report_conclusion(report, "No run of any point took a sample.");
         return;
     }
+    const RankedPoint *worst = &g_array_index(ranking->worst, RankedPoint, 0),
+                      *safest = &g_array_index(ranking->safest, RankedPoint, 0);
     put_extreme(report, "worst", worst);
     put_extreme(report, "safest", safest);
-    g_autofree char *bad = point_words(&worst->setup, grid, AXIS_COUNT),
-                    *good = point_words(&safest->setup, grid, AXIS_COUNT);
-    g_autofree char *name = text_fitted(worst->functions[function].name, 40);
-    g_autofree char *resonance =
-        worst->resonance.order ? resonance_words(&worst->resonance, &worst->setup.sampler) : NULL;
-    g_autofree char *words =
-        g_strdup_printf("The worst setting is %s, with an RMSE of %s for %s%s%s. The safest is %s, with %s.", bad,
-                        percent_text(highest).text, name, resonance ? ": a resonance of " : "",
-                        resonance ? resonance : "", good, percent_text(lowest).text);
-    report_conclusion(report, words);
+    g_autoptr(GString) words = g_string_new(NULL);
+    add_worst(words, grid, worst->result);
+    add_safest(g_string_append(words, ". "), grid, safest);
+    report_conclusion(report, g_string_append_c(words, '.')->str);
 }
 
 static void write_heading(Report *report, const Model *model, const SweepGrid *grid, const GPtrArray *results) {
@@ -117,23 +136,9 @@ static void write_heading(Report *report, const Model *model, const SweepGrid *g
     report_line(report, "%s: %s.", name, words->str);
 }
 
-void write_sweep_page(Report *report, const Model *model, const SweepGrid *grid, const GPtrArray *results) {
-    static const Column COLUMNS[] = {{"settings", CELL_NAME, "settings", NULL},
-                                     {"largest\nRMSE", CELL_SHARE, "rmse", NULL},
-                                     {"within 2%\nof the period", CELL_SHARE, "nearby", NULL},
-                                     {"design\neffect", CELL_FACTOR, "design_effect", NULL},
-                                     {"loops\na sample", CELL_FACTOR, "resonance", NULL},
-                                     {0}};
+void write_sweep_page(Report *report, const Model *model, const SweepGrid *grid, const GPtrArray *results,
+                      const Ranking *ranking) {
     write_heading(report, model, grid, results);
-    g_autoptr(json_object) rows = summary_rows(grid, results);
-    g_autoptr(json_object) worst = table_top_rows(rows, "rmse", WORST_SHOWN);
-    g_autoptr(json_object) safest = safest_rows(results, rows, !grid->is_range[AXIS_JITTER]);
-    if (results->len <= MOST_SHOWN_WHOLE) {
-        report_table(report, COLUMNS, &(Section){NULL, rows}, 1);
-    } else {
-        report_table(report, COLUMNS, (Section[]){{"worst", worst}, {"safest, for each sampler", safest}}, 2);
-        if (!report->plot) report_line(report, "--format csv has every point, and --plot draws them.");
-    }
-    conclude(report, grid, result_of(results, worst, 0),
-             result_of(results, json_object_array_length(safest) ? safest : worst, 0));
+    write_table(report, grid, results, ranking);
+    conclude(report, grid, ranking);
 }

@@ -1,4 +1,6 @@
-#include "cli/pages/sweep_view.h"
+#include "cli/pages/sweep_plot.h"
+
+#include "cli/pages/sweep_page.h"
 
 #include <string.h>
 
@@ -146,6 +148,14 @@ static void draw_map(Report *report, const GPtrArray *results, Scale x, Scale y)
     // Five stops of viridis, whose lightness alone carries the order.
     plot_add(plot, "set palette defined (0 '#440154', 1 '#3b528b', 2 '#21918c', 3 '#5ec962', 4 '#fde725')");
     plot_add(plot, "plot $cells using 1:2:3:4:5:6:7 with boxxyerror linecolor palette fillstyle solid noborder");
+}
+
+// The one with the most values.
+static AxisKind longest_axis(const SweepGrid *grid, AxisKind besides) {
+    AxisKind longest = besides == AXIS_PERIOD ? AXIS_JITTER : AXIS_PERIOD;
+    for (AxisKind axis = longest; axis < AXIS_COUNT; axis++)
+        if (axis != besides && grid->counts[axis] > grid->counts[longest]) longest = axis;
+    return longest;
 }
 
 void plot_sweep(Report *report, const Model *model, const SweepGrid *grid, const GPtrArray *results) {

@@ -1,3 +1,4 @@
+import math
 import shlex
 import shutil
 import subprocess
@@ -16,6 +17,40 @@ def test_a_range_is_logarithmic_and_gets_the_resonances(simprof):
     assert errors[1] == pytest.approx(0.4) and errors[1.5] == pytest.approx(0.06**0.5)
     assert document["worst"]["period_s"] == 0.001 and document["safest"]["rmse"] < 0.001
     assert by_name(document["results"][0])["hot"]["rmse"] is None
+
+
+def worst_lock_within_drift(period_s):
+    """Of the default loop, by trying every fraction: on q points, its 20% function gets one of two counts."""
+    loops = period_s / 1e-3
+    return max(math.sqrt(q / 5 % 1 * (1 - q / 5 % 1)) / q for q in range(1, 200)
+               for p in range(math.ceil(0.98 * loops * q), math.floor(1.02 * loops * q) + 1) if math.gcd(p, q) == 1)
+
+
+def test_the_safest_point_is_judged_by_resonances_that_were_not_swept(simprof):
+    document = simprof.json("sweep", "--sampler", "fixed", "--exact")
+    safest, a_sample = document["safest"], 1e-4
+    least = min(worst_lock_within_drift(result["period_s"]) for result in document["results"])
+    assert worst_lock_within_drift(safest["period_s"]) == pytest.approx(least)
+    assert safest["nearby_rmse"] == pytest.approx(least, abs=a_sample)
+    assert "if the program drifts within 2%" in document["conclusion"]
+    assert simprof.json("sweep", "--exact")["safest"]["sampler"] == "jitter"
+
+
+@pytest.mark.parametrize("words", [
+    "--sampler fixed --period 990.1us,1.8765ms",
+    "--sampler fixed --period 1.09008ms,1.9765ms --cost 100us --pace work",
+    "--sampler fixed --period 990.1us,1.8765ms --skid uniform:0:1us",
+    "--sampler jitter --jitter 1% --period 979us,1.8765ms"])
+def test_a_lucky_period_beside_a_lock_is_not_the_safest(simprof, words):
+    document = simprof.json("sweep", "--workload", "hot=300us,rest=700us", "--trials", 400, *words.split())
+    lucky, steady = document["results"]
+    assert by_name(lucky)["hot"]["rmse"] < by_name(steady)["hot"]["rmse"]
+    assert document["safest"]["period_s"] == steady["period_s"]
+
+
+def test_a_tick_beside_a_lock_shows_in_the_drift(simprof):
+    safest = simprof.json("sweep", "--sampler", "poisson", "--period", "10ms", "--tick", "4.0404ms")["safest"]
+    assert safest["rmse"] < 0.02 and safest["nearby_rmse"] > 0.3
 
 
 def test_lists_and_linear_ranges_combine(simprof):
