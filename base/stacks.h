@@ -19,6 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stacks, stacks_free)
 
 // Names may hold any bytes but NUL; whatever writes them out makes them safe.
 Function stacks_intern(Stacks *stacks, const char *name);
+Function stacks_intern_bytes(Stacks *stacks, const char *text, size_t length);
 Stack stacks_push(Stacks *stacks, Stack caller, Function function);
 
 size_t stacks_function_count(const Stacks *stacks);

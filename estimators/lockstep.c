@@ -21,23 +21,25 @@ typedef struct {
     double pairs, differing;
 } Probe;
 
-// Compares samples `lag` apart, in blocks spread over the series.
+// Compares samples `lag` apart, in blocks spread over the series. Each place in a block keeps its own counts, so that
+// no vector is added up until the end.
 static Probe probe(const Series *series, size_t lag) {
+    G_STATIC_ASSERT(MOST_PROBE_BLOCKS < UINT8_MAX && MOST_PROBE_BLOCKS <= PROBE_BLOCK);
     size_t room = series->length - lag, step = MAX(room / MOST_PROBE_BLOCKS, PROBE_BLOCK);
-    Probe found = {0};
+    uint8_t pairs[PROBE_BLOCK] = {0}, differing[PROBE_BLOCK] = {0};
     for (size_t start = 0; start < room; start += step) {
         const Symbol *earlier = series->symbols + start, *later = earlier + lag;
         size_t count = MIN(room - start, PROBE_BLOCK);
-        uint8_t pairs = 0, differing = 0;
-#pragma omp simd reduction(+ : pairs, differing)
+#pragma omp simd
         for (size_t i = 0; i < count; i++) {
             uint8_t both = (earlier[i] != SYMBOL_BLANK) & (later[i] != SYMBOL_BLANK);
-            pairs += both;
-            differing += both & (earlier[i] != later[i]);
+            pairs[i] += both;
+            differing[i] += both & (earlier[i] != later[i]);
         }
-        found = (Probe){found.pairs + pairs, found.differing + differing};
     }
-    return found;
+    unsigned all_pairs = 0, all_differing = 0;
+    for (size_t i = 0; i < PROBE_BLOCK; i++) all_pairs += pairs[i], all_differing += differing[i];
+    return (Probe){all_pairs, all_differing};
 }
 
 // Samples that are each placed at random within their own turn miss no part of a loop, however well they repeat.

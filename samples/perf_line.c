@@ -49,14 +49,14 @@ static bool read_time(Piece word, int64_t *time_ns) {
 }
 
 // perf writes -1 for a thread that has gone.
-static char *read_id(char *at, int32_t *id) {
+static inline char *read_id(char *at, int32_t *id) {
     uint64_t number;
     char *digits = at + (*at == '-'), *end = read_digits(digits, &number);
     *id = digits == at ? (int32_t)(number & INT32_MAX) : NO_ID;
     return end > digits ? end : NULL;
 }
 
-static bool read_thread(Piece word, PerfHeader *header) {
+static inline bool read_thread(Piece word, PerfHeader *header) {
     int32_t pid = NO_ID, tid;
     char *end = read_id(word.start, &tid);
     if (end && *end == '/') {
@@ -69,7 +69,7 @@ static bool read_thread(Piece word, PerfHeader *header) {
     return true;
 }
 
-static bool read_cpu(Piece word, PerfHeader *header) {
+static inline bool read_cpu(Piece word, PerfHeader *header) {
     int32_t cpu;
     if (*word.start != '[' || end_of(word)[-1] != ']' || read_id(word.start + 1, &cpu) != end_of(word) - 1)
         return false;

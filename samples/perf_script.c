@@ -5,7 +5,7 @@
 #include "base/units.h"
 #include "samples/perf_line.h"
 
-enum { MOST_SOURCES = 1 << 20, MOST_EVENTS = 1000, MOST_FRAMES = 1 << 20 };
+enum { MOST_SOURCES = 1 << 20, MOST_EVENTS = 1000, MOST_FRAMES = 1 << 20, RECENT_SEATS = 251 };
 #define LEFT_OUT UINT32_MAX
 
 // A thread on one CPU.
@@ -23,13 +23,15 @@ typedef struct {
     bool seen_header, has_times, has_events, seen_frame, has_libraries, has_frames_on_headers;
     GPtrArray *events; // the names of those left out
     GHashTable *seats;
-    Seat *seat; // of the last sample
+    Seat *recent[RECENT_SEATS]; // by key, since the samples of a few busy threads take turns
+    Seat *seat;                 // of the last sample
     double lost;
     // The sample being read.
     bool open, wanted, has_stack;
     int64_t time_ns;
     double period;
-    GArray *frames; // Function, from the leaf down
+    Function *frames; // from the leaf down; there is room for MOST_FRAMES
+    size_t depth;
 } Reader;
 
 static bool piece_is(Piece piece, const char *text) {
@@ -75,7 +77,8 @@ static bool find_seat(Reader *reader, const PerfHeader *header, GError **error) 
     // GLib hashes the low half of the key, so both ids are mixed into that.
     uint32_t tid = header->source.tid, cpu = header->source.cpu;
     int64_t key = (int64_t)((uint64_t)cpu << 32 | (tid ^ cpu << 22));
-    Seat *seat = reader->seat && reader->seat->key == key ? reader->seat : g_hash_table_lookup(reader->seats, &key);
+    Seat **recent = &reader->recent[(uint32_t)key % RECENT_SEATS];
+    Seat *seat = *recent && (*recent)->key == key ? *recent : g_hash_table_lookup(reader->seats, &key);
     if (!seat) {
         seat = g_new(Seat, 1);
         *seat = (Seat){key, NULL, header->pid, header->source.tid, LEFT_OUT};
@@ -84,25 +87,24 @@ static bool find_seat(Reader *reader, const PerfHeader *header, GError **error) 
             return fail_input(error, "over the limit of %s pairs of thread and CPU", count_text(MOST_SOURCES).text);
     }
     if (!seat->comm || (reader->request->tid && !piece_is(header->comm, seat->comm))) name_seat(reader, seat, header);
-    reader->seat = seat;
+    reader->seat = *recent = seat;
     return true;
 }
 
 static bool close_sample(Reader *reader, GError **error) {
     bool wanted = reader->wanted;
-    if (wanted) reader->has_frames_on_headers = !reader->has_stack && reader->frames->len > 0;
+    if (wanted) reader->has_frames_on_headers = !reader->has_stack && reader->depth > 0;
     reader->open = reader->wanted = reader->has_stack = false;
     if (!wanted) return true;
     Profile *profile = reader->profile;
-    Stack stack = reader->frames->len ? STACK_EMPTY : profile_push(profile, STACK_EMPTY, "");
-    while (reader->frames->len > 0)
-        stack = stacks_push(profile->stacks, stack, g_array_index(reader->frames, Function, --reader->frames->len));
+    Stack stack = reader->depth ? STACK_EMPTY : profile_push(profile, STACK_EMPTY, "");
+    while (reader->depth > 0) stack = stacks_push(profile->stacks, stack, reader->frames[--reader->depth]);
     return profile_add_sample(profile, stack, reader->period, reader->seat->source, reader->time_ns, error);
 }
 
 // `frame` starts after the address. False where it lacks the library that other frames have.
 static bool read_frame(Reader *reader, Line frame) {
-    bool keeps = reader->wanted && (reader->frames->len == 0 || reader->profile->inclusive), has_library;
+    bool keeps = reader->wanted && (reader->depth == 0 || reader->profile->inclusive), has_library;
     if (!keeps && reader->has_libraries && frame.end[-1] == ')') return true;
     char *instruction = frame.end[-1] == ')' ? NULL : strstr(frame.start, " insn: ");
     if (instruction) frame.end = instruction;
@@ -112,9 +114,9 @@ static bool read_frame(Reader *reader, Line frame) {
     reader->seen_frame = true;
     if (reader->has_libraries && frame.end[-1] != ')' && !has_offset) return false;
     if (!keeps) return true;
-    name.start[name.length] = '\0';
-    Function function = stacks_intern(reader->profile->stacks, name.length ? name.start : UNKNOWN_NAME);
-    g_array_append_val(reader->frames, function);
+    Stacks *stacks = reader->profile->stacks;
+    reader->frames[reader->depth++] =
+        name.length ? stacks_intern_bytes(stacks, name.start, name.length) : stacks_intern(stacks, UNKNOWN_NAME);
     return true;
 }
 
@@ -125,9 +127,9 @@ static bool refuse_line(Line line, GError **error) {
 
 static bool read_stack_frame(Reader *reader, Line line, char *symbol, GError **error) {
     // What looked like a frame on the header's line was something else, such as a data address.
-    if (!reader->has_stack) reader->frames->len = 0;
+    if (!reader->has_stack) reader->depth = 0;
     reader->has_stack = true;
-    if (reader->frames->len >= MOST_FRAMES)
+    if (reader->depth >= MOST_FRAMES)
         return fail_input(error, "a stack is over the limit of %s frames", count_text(MOST_FRAMES).text);
     return read_frame(reader, (Line){symbol, line.end}) || refuse_line(line, error);
 }
@@ -230,7 +232,7 @@ static void free_seat(void *seat) {
 static bool read_perf_script(Input *input, const ProfileRequest *request, Profile *profile, GError **error) {
     g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seats = g_hash_table_new_full(g_int64_hash, g_int64_equal, free_seat, NULL);
-    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Function));
+    g_autofree Function *frames = g_new(Function, MOST_FRAMES);
     Reader reader = {.profile = profile, .request = request, .events = events, .seats = seats, .frames = frames};
     Lines lines = {.input = input};
     for (Line line; lines_next(&lines, &line, error);) {

@@ -21,7 +21,8 @@ static bool check_size(const Profile *profile, GError **error) {
                       count_text(MOST_PROFILE_STACKS).text);
 }
 
-bool profile_add_mass(Profile *profile, Stack stack, Mass mass, GError **error) {
+// Inline, since a Mass that is passed through memory stalls each sample.
+inline bool profile_add_mass(Profile *profile, Stack stack, Mass mass, GError **error) {
     if (stack >= profile->masses->len) {
         if (!check_size(profile, error)) return false;
         g_array_set_size(profile->masses, stack + 1);

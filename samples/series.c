@@ -46,10 +46,15 @@ static uint32_t *assign_sources(const Profile *profile, SeriesKey key, GArray *a
     return series_of_source;
 }
 
-static bool is_mute(const Profile *profile, const OrderedSample *sample) {
-    const char *name = stacks_name(profile->stacks, stacks_top(profile->stacks, sample->stack));
-    Source source = g_array_index(profile->sources, Source, sample->source);
-    return (source.tid == 0 && source.cpu != NO_ID) || (*name == '[' && strcmp(name, UNKNOWN_NAME) == 0);
+static bool *unknown_by_stack(const Profile *profile) {
+    bool *unknown = g_new0(bool, profile->masses->len);
+    for (Stack stack = 1; stack < profile->masses->len; stack++)
+        unknown[stack] = strcmp(stacks_name(profile->stacks, stacks_top(profile->stacks, stack)), UNKNOWN_NAME) == 0;
+    return unknown;
+}
+
+static bool is_idle_task(Source source) {
+    return source.tid == 0 && source.cpu != NO_ID;
 }
 
 GArray *series_split(const Profile *profile, SeriesKey key) {
@@ -59,6 +64,8 @@ GArray *series_split(const Profile *profile, SeriesKey key) {
         return all;
     g_autofree uint32_t *series_of_source = assign_sources(profile, key, all);
     g_autofree Symbol *symbol_of_stack = symbols_by_stack(profile);
+    g_autofree bool *unknown = unknown_by_stack(profile);
+    const Source *sources = &g_array_index(profile->sources, Source, 0);
     g_autofree size_t *lengths = g_new0(size_t, all->len), *mute = g_new0(size_t, all->len);
     const OrderedSample *samples = &g_array_index(profile->order, OrderedSample, 0);
     for (size_t i = 0; i < profile->order->len; i++) lengths[series_of_source[samples[i].source]]++;
@@ -74,9 +81,9 @@ GArray *series_split(const Profile *profile, SeriesKey key) {
         now += samples[i].gap_ns;
         if (series->times_ns) series->times_ns[series->length] = now;
         series->symbols[series->length++] = symbol_of_stack[samples[i].stack];
-        mute[index] += is_mute(profile, &samples[i]);
-        series->mute = 2 * mute[index] > lengths[index];
+        mute[index] += unknown[samples[i].stack] || is_idle_task(sources[samples[i].source]);
     }
+    for (size_t i = 0; i < all->len; i++) g_array_index(all, Series, i).mute = 2 * mute[i] > lengths[i];
     return all;
 }
 
@@ -95,13 +102,21 @@ Pace series_pace(const Series *series, size_t count) {
     return median > 0 ? (Pace){median, 2 * near >= gaps->len} : (Pace){0};
 }
 
+// The turns of the timer that gave no sample, between sample `i` and the one before it.
+static double turns_missed(const Series *series, size_t i, double gap_ns) {
+    double since = i ? series->times_ns[i] - series->times_ns[i - 1] : 0;
+    return since < 1.5 * gap_ns ? 0 : round(since / gap_ns) - 1;
+}
+
 Symbol *series_with_blanks(const Series *series, double gap_ns, size_t *length) {
-    g_autoptr(GArray) turns = g_array_new(false, true, sizeof(Symbol));
-    for (size_t i = 0; i < series->length; i++) {
-        double missed = i ? fmax(round((series->times_ns[i] - series->times_ns[i - 1]) / gap_ns) - 1, 0) : 0;
-        if (turns->len + missed > (double)(MOST_TURNS_PER_SAMPLE * series->length)) return NULL;
-        if (missed > 0) g_array_set_size(turns, turns->len + (guint)missed);
-        g_array_append_val(turns, series->symbols[i]);
+    double missed = 0;
+    for (size_t i = 0; i < series->length; i++) missed += turns_missed(series, i, gap_ns);
+    if (missed == 0 || missed > (double)((MOST_TURNS_PER_SAMPLE - 1) * series->length)) return NULL;
+    *length = series->length + (size_t)missed;
+    Symbol *turns = g_new0(Symbol, *length);
+    for (size_t i = 0, turn = 0; i < series->length; i++, turn++) {
+        turn += (size_t)turns_missed(series, i, gap_ns);
+        turns[turn] = series->symbols[i];
     }
-    return turns->len > series->length ? g_array_steal(turns, length) : NULL;
+    return turns;
 }
