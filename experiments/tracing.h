@@ -25,19 +25,3 @@ typedef struct {
 
 // Measures what `sampled` did, wall or CPU time, at `cost` a call. The caller frees the result with g_free.
 Tracer *trace_calls(const Study *study, const Result *sampled, Time cost, size_t depth);
-
-enum { MOST_RUNGS = 13 };
-
-// A sampler's largest RMSE at durations that fall from its own, by half a decade each.
-typedef struct {
-    size_t count;
-    double durations[MOST_RUNGS], errors[MOST_RUNGS];
-    bool keeps_falling; // a longer run would help
-} Ladder;
-
-double largest_rmse(const Result *result);
-bool climb_down(const Study *study, const Result *result, Ladder *ladder, Progress progress, GError **error);
-
-// The duration from which the sampler's error is below `error`; INFINITY if never. Beyond the ladder, error is taken to
-// fall with the square root.
-double overtaking_duration(const Ladder *ladder, double error);

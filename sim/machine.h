@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/distribution.h"
-#include "base/input.h"
 
 // The kernel stretches any shorter period of a clock event, and says nothing.
 #define SHORTEST_TIMER (10 * MICROSECOND)
@@ -38,12 +37,6 @@ typedef struct {
     // workload is through, and absences are left out of the truth.
     bool played;
 } Machine;
-
-bool machine_read(const char *path, Machine *machine, GError **error);
-bool machine_read_from(Input *input, Machine *machine, GError **error);
-
-// What machine_read reads. The caller frees it.
-char *machine_text(const Machine *machine);
 
 // Of those that last `shortest` or more on average: how many come in a picosecond, and the time that they take in one.
 double interruptions_rate(const Interruptions *interruptions, Time shortest);

@@ -1,6 +1,7 @@
 #include "experiments/calibrate.h"
 #include "cli/options/hardware_options.h"
 #include "experiments/verdict.h"
+#include "sim/machine_file.h"
 
 #include <math.h>
 

@@ -1,6 +1,7 @@
 #include "cli/options/model_options.h"
 
 #include "cli/options/skid_option.h"
+#include "sim/machine_file.h"
 #include "workloads/load.h"
 
 #include <math.h>

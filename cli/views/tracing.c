@@ -1,6 +1,7 @@
 // --tracing
 #include "experiments/tracing.h"
 #include "cli/views/view.h"
+#include "experiments/ladder.h"
 
 enum { ALL, OUTER, TRACERS };
 static const char *const TRACER_KEYS[] = {"every_call", "outer_calls"};

@@ -1,4 +1,4 @@
-#include "sim/machine.h"
+#include "sim/machine_file.h"
 #include "tests/unit/text_input.h"
 
 #include <string.h>

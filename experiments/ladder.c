@@ -1,0 +1,46 @@
+#include "experiments/ladder.h"
+
+#include "experiments/diagnosis.h"
+
+enum { LADDER_TRIALS = 200 };
+
+double largest_rmse(const Result *result) {
+    double largest = NAN;
+    for (size_t i = 0; i < result->function_count; i++) largest = fmax(largest, result->functions[i].rmse.value);
+    return largest;
+}
+
+bool climb_down(const Study *study, const Result *result, Ladder *ladder, Progress progress, GError **error) {
+    Finding finding = diagnose(result).finding;
+    *ladder = (Ladder){1,
+                       {(double)result->setup.duration},
+                       {largest_rmse(result)},
+                       finding == FINDING_SOUND || finding == FINDING_NOISY || finding == FINDING_BEATING};
+    Study brief = *study;
+    brief.method_count = 0;
+    brief.trials = MIN(study->trials, LADDER_TRIALS);
+    brief.listener.call = NULL;
+    for (; ladder->count < MOST_RUNGS; ladder->count++) {
+        double shrink = pow(10, -0.5 * (double)ladder->count);
+        if (result->samples * shrink < 0.99) break;
+        Setup setup = result->setup;
+        setup.duration = MAX(llround((double)setup.duration * shrink), 1);
+        g_autofree Result *shorter =
+            simulate(&brief, &setup, progress_part(progress, (double)ladder->count, MOST_RUNGS), error);
+        if (!shorter) return false;
+        ladder->durations[ladder->count] = (double)setup.duration;
+        ladder->errors[ladder->count] = largest_rmse(shorter);
+    }
+    return true;
+}
+
+double overtaking_duration(const Ladder *ladder, double error) {
+    const double *errors = ladder->errors, *durations = ladder->durations;
+    if (!(errors[0] < error))
+        return ladder->keeps_falling && error > 0 ? durations[0] * pow(errors[0] / error, 2) : INFINITY;
+    size_t above = 1;
+    while (above < ladder->count && errors[above] < error) above++;
+    if (above == ladder->count || isnan(errors[above]) || errors[above - 1] == 0) return durations[above - 1];
+    double part = log(error / errors[above - 1]) / log(errors[above] / errors[above - 1]);
+    return durations[above - 1] * pow(durations[above] / durations[above - 1], part);
+}
