@@ -9,7 +9,6 @@ typedef uint32_t Function;
 typedef uint32_t Stack; // a caller's number is always below its callees'
 
 #define STACK_EMPTY ((Stack)0)
-#define IDLE_NAME "(idle)"
 
 typedef struct Stacks Stacks;
 

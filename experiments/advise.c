@@ -1,6 +1,7 @@
 // The answer for one workload: works out what the goal means on it, searches, and tries the answer's worst resonance.
 #include "experiments/advise.h"
 
+#include "workloads/loop_of_shares.h"
 #include "workloads/loops.h"
 
 static const Effort SHARES_EFFORT = {3e8, 1, 200};

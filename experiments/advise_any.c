@@ -3,6 +3,7 @@
 #include "experiments/advise.h"
 
 #include "estimators/wander.h"
+#include "workloads/loop_of_shares.h"
 
 enum { MOST_RETRIES = 12 };
 

@@ -87,17 +87,6 @@ bool attempt(const Study *study, const Setup *setup, const Goal *goal, Effort ef
     return !goal->planted || try_planted(course, *setup, goal, effort, progress, &tried->success, error);
 }
 
-Workload *loop_of_shares(const double *shares, size_t count, double length, GError **error) {
-    g_autoptr(Workload) workload = workload_new("a made-up loop");
-    double reached = 0;
-    for (size_t i = 0; i < count; i++) {
-        Time begin = llround(reached * length), end = llround((reached += shares[i]) * length);
-        g_autofree char *name = g_strdup_printf("f%zu", i + 1);
-        step_make_leaf(workload, workload_add_step(workload, NULL, name), constant_time(end - begin), (Activity){0});
-    }
-    return workload_finish(workload, error) ? g_steal_pointer(&workload) : NULL;
-}
-
 void attempt_clear(Attempt *tried) {
     g_free(tried->result);
     g_free(tried->mse);

@@ -31,8 +31,5 @@ typedef struct {
 bool attempt(const Study *study, const Setup *setup, const Goal *goal, Effort effort, Progress progress, Attempt *tried,
              GError **error);
 
-// A loop of functions with these shares.
-Workload *loop_of_shares(const double *shares, size_t count, double length, GError **error);
-
 void attempt_clear(Attempt *tried);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)

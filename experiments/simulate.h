@@ -2,6 +2,7 @@
 #pragma once
 
 #include "experiments/study.h"
+#include "sim/watcher.h"
 
 enum { DEFAULT_TRIALS = 2000 };
 

@@ -56,8 +56,8 @@ static void raise_curve(Curve *curve, double frequency, double amplitude) {
     *band = fmax(*band, amplitude);
 }
 
-static void offer_line(Spectrum *spectrum, Line line) {
-    Line *weakest = spectrum->lines;
+static void offer_line(Spectrum *spectrum, SpectralLine line) {
+    SpectralLine *weakest = spectrum->lines;
     for (size_t i = 0; i < spectrum->line_count; i++)
         if (spectrum->lines[i].amplitude < weakest->amplitude) weakest = &spectrum->lines[i];
     if (spectrum->line_count < MOST_LINES)
@@ -79,8 +79,8 @@ static bool add_exact_lines(const Probe *probe, Spectrum *spectrum) {
     if (harmonics * (double)(waves->edge_count + 10 * waves->count) > MOST_WAVE_WORK) return false;
     waves_extend(waves, (size_t)harmonics);
     for (size_t k = 1; k <= (size_t)harmonics; k++)
-        offer_line(spectrum, (Line){(double)k, (double)k * fundamental,
-                                    sqrt(2 * waves_power(waves, k)[probe->function]), NAN, NAN});
+        offer_line(spectrum, (SpectralLine){(double)k, (double)k * fundamental,
+                                            sqrt(2 * waves_power(waves, k)[probe->function]), NAN, NAN});
     for (size_t i = 0; i < spectrum->line_count; i++)
         spectrum->signal.highest_frequency =
             fmax(spectrum->signal.highest_frequency, 1.05 * spectrum->lines[i].frequency);
@@ -115,7 +115,7 @@ static void add_peaks(const Bins *bins, Spectrum *spectrum) {
         // The blur has dulled the higher frequencies.
         double amplitude = bins->values[i] * exp(2 * square(M_PI * BLUR * (double)i / (double)bins->padded));
         raise_curve(&spectrum->signal, (double)i * step, amplitude);
-        if (is_line(bins, i)) offer_line(spectrum, (Line){NAN, (double)i * step, amplitude, NAN, NAN});
+        if (is_line(bins, i)) offer_line(spectrum, (SpectralLine){NAN, (double)i * step, amplitude, NAN, NAN});
     }
 }
 
@@ -147,8 +147,8 @@ static void add_sample(void *context, const SimulatedSample *sample) {
 }
 
 static int by_frequency(const void *a, const void *b) {
-    return (((const Line *)a)->frequency > ((const Line *)b)->frequency) -
-           (((const Line *)a)->frequency < ((const Line *)b)->frequency);
+    return (((const SpectralLine *)a)->frequency > ((const SpectralLine *)b)->frequency) -
+           (((const SpectralLine *)a)->frequency < ((const SpectralLine *)b)->frequency);
 }
 
 static void fold_lines(const Bins *samples, Spectrum *spectrum) {
@@ -156,14 +156,14 @@ static void fold_lines(const Bins *samples, Spectrum *spectrum) {
     for (size_t i = 0; i < spectrum->line_count; i++) strongest = fmax(strongest, spectrum->lines[i].amplitude);
     size_t kept = 0;
     for (size_t i = 0; i < spectrum->line_count; i++) {
-        Line line = spectrum->lines[i];
+        SpectralLine line = spectrum->lines[i];
         line.alias = fabs(remainder(line.frequency, spectrum->rate));
         // Rounding a rate to a picosecond is no real detuning.
         if (line.alias < 1e-3 * step_frequency(samples)) line.alias = 0;
         line.sampled = samples->values[llround(line.alias / step_frequency(samples))];
         if (line.amplitude > FAINTEST_LINE * strongest) spectrum->lines[kept++] = line;
     }
-    qsort(spectrum->lines, spectrum->line_count = kept, sizeof(Line), by_frequency);
+    qsort(spectrum->lines, spectrum->line_count = kept, sizeof(SpectralLine), by_frequency);
 }
 
 static void describe_samples(Bins *samples, Spectrum *spectrum) {

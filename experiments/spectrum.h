@@ -15,7 +15,7 @@ typedef struct {
     double frequency, amplitude;
     double alias;   // where evenly spaced samples fold it to
     double sampled; // the samples' amplitude there
-} Line;
+} SpectralLine;
 
 // The highest amplitude in each of some equal bands. The first is centred on 0, and the last on the highest frequency.
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     double floor; // the samples' median amplitude
     Curve signal, samples;
     size_t line_count;
-    Line lines[MOST_LINES]; // the signal's strongest, by rising frequency
+    SpectralLine lines[MOST_LINES]; // the signal's strongest, by rising frequency
 } Spectrum;
 
 // The sampler goes by time.

@@ -96,7 +96,7 @@ static void judge(Validation *validation, uint64_t seed) {
     Random random = {seed};
     validation->difference = runs ? compare_runs(runs_of(validation->errors), runs_of(validation->predicted_errors),
                                                  validation->judged_count, &random)
-                                  : (Difference){0, NAN, NAN, NAN, false};
+                                  : (Discrepancy){0, NAN, NAN, NAN, false};
     Conditions conditions = {measured->result->trials, runs, measured->absent, measured->lost, measured->throttles};
     validation->verdict = reach_verdict(conditions, validation->difference);
 }

@@ -21,7 +21,7 @@ typedef struct {
     Result *predicted;
     size_t judged[MOST_JUDGED], judged_count; // functions
     GArray *errors, *predicted_errors;        // RunErrors, of the runs that have an estimate
-    Difference difference;                    // its function is a place in `judged`
+    Discrepancy difference;                   // its function is a place in `judged`
     Verdict verdict;
 } Validation;
 

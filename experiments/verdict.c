@@ -56,15 +56,15 @@ static void find_p_values(Runs measured, Runs predicted, size_t functions, Rando
             fmin(1, (double)(2 * functions * (1 + MIN(above[function], below[function]))) / (double)(1 + draws));
 }
 
-Difference compare_runs(Runs measured, Runs predicted, size_t functions, Random *random) {
+Discrepancy compare_runs(Runs measured, Runs predicted, size_t functions, Random *random) {
     double p_values[MOST_JUDGED];
     find_p_values(measured, predicted, functions, random, p_values);
     RunErrors seen = sum_squares(measured.runs, measured.count),
               expected = sum_squares(predicted.runs, predicted.count);
-    Difference worst = {.p_value = INFINITY};
+    Discrepancy worst = {.p_value = INFINITY};
     for (size_t function = 0; function < functions; function++) {
-        Difference here = {function, sqrt(seen.of[function] / (double)measured.count),
-                           sqrt(expected.of[function] / (double)predicted.count), p_values[function], false};
+        Discrepancy here = {function, sqrt(seen.of[function] / (double)measured.count),
+                            sqrt(expected.of[function] / (double)predicted.count), p_values[function], false};
         here.differs = here.p_value <= FALSE_ALARM_RATE && !rmse_is_close(here.rmse, here.rmse_predicted);
         if (here.differs != worst.differs ? here.differs : here.p_value < worst.p_value) worst = here;
     }
@@ -72,7 +72,7 @@ Difference compare_runs(Runs measured, Runs predicted, size_t functions, Random 
 }
 
 // Few runs can refute a model, but cannot bear one out.
-Verdict reach_verdict(Conditions conditions, Difference difference) {
+Verdict reach_verdict(Conditions conditions, Discrepancy difference) {
     if (conditions.throttles > 0) return VERDICT_THROTTLED;
     if (conditions.lost > 0) return VERDICT_SAMPLES_LOST;
     if (conditions.absent > MOST_ABSENT) return VERDICT_BUSY;

@@ -29,10 +29,10 @@ typedef struct {
     double rmse, rmse_predicted;
     double p_value; // two-sided, and corrected for the number of functions
     bool differs;   // significantly, and by enough to matter
-} Difference;
+} Discrepancy;
 
 // Each side has a run at least.
-Difference compare_runs(Runs measured, Runs predicted, size_t functions, Random *random);
+Discrepancy compare_runs(Runs measured, Runs predicted, size_t functions, Random *random);
 
 typedef struct {
     uint64_t runs, runs_with_samples;
@@ -51,4 +51,4 @@ typedef enum {
     VERDICT_FEW_RUNS,
 } Verdict;
 
-Verdict reach_verdict(Conditions conditions, Difference difference);
+Verdict reach_verdict(Conditions conditions, Discrepancy difference);

@@ -184,13 +184,13 @@ static void finish_recording(Recorder *recorder, Schedule *from_start, Time leng
         recording->slots++;
 }
 
-bool is_rearmed(const Sampler *sampler, EventSpec event) {
+bool event_is_rearmed(const Sampler *sampler, EventSpec event) {
     return sampler->kind != SAMPLER_FIXED || !event.type->is_clock;
 }
 
 bool record_run(Player *player, const Setup *setup, EventSpec spec, uint64_t trial, Recording *recording,
                 Progress progress, GError **error) {
-    bool rearmed = is_rearmed(&setup->sampler, spec);
+    bool rearmed = event_is_rearmed(&setup->sampler, spec);
     // Until it is first armed, a re-armed event has a period too long to end.
     Time nanoseconds = ((rearmed ? SECOND : setup->sampler.period) + NANOSECOND / 2) / NANOSECOND;
     g_autoptr(PerfEvent) event = perf_event_new(spec, (uint64_t)nanoseconds, error);

@@ -30,7 +30,7 @@ void recording_free(Recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
 
 // Whether the event is set anew for each sample. Only a clock's own period can be left to repeat.
-bool is_rearmed(const Sampler *sampler, EventSpec event);
+bool event_is_rearmed(const Sampler *sampler, EventSpec event);
 
 // Refuses a run whose log would not fit in memory.
 bool check_recordable(const Course *course, const Setup *setup, GError **error);

@@ -4,6 +4,7 @@
 #include "samples/tally.h"
 #include "sim/schedule.h"
 #include "sim/setup.h"
+#include "sim/watcher.h"
 
 // One trial, ready to run: the cursor and the schedule are at its start, and the tally is clear.
 typedef struct {

@@ -40,17 +40,3 @@ double setup_sample_cost(const Setup *setup);
 
 // How many samples fall due in a trial, on average.
 double setup_mean_slots(const Setup *setup, const Course *course);
-
-typedef struct {
-    Time time;         // when its stack was read
-    Time program_time; // the same instant on the undisturbed timeline
-    Stack stack;
-    Label label;
-} SimulatedSample;
-
-// Either function may be NULL.
-typedef struct {
-    bool (*keep_going)(void *context, double done); // asked now and then during a long trial
-    void (*sample)(void *context, const SimulatedSample *sample);
-    void *context;
-} Watcher;

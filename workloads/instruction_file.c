@@ -26,7 +26,7 @@ typedef struct {
     Workload *workload;
     uint64_t width;
     GArray *written, *instructions; // Written and Instruction, by position
-} Loop;
+} Reader;
 
 static bool parse_clock(const char *text, Time *cycle, GError **error) {
     if (parse_period(text, cycle, NULL) && *cycle >= 50 && *cycle <= MICROSECOND) return true;
@@ -43,15 +43,16 @@ static bool parse_cycles(const char *text, uint64_t *cycles, GError **error) {
            fail_input(error, "'%s' should be a whole number of cycles from 0 to %d, with no unit", text, MOST_CYCLES);
 }
 
-static bool read_cpu(Loop *loop, const yaml_node_t *node, GError **error) {
+static bool read_cpu(Reader *reader, const yaml_node_t *node, GError **error) {
     const yaml_node_t *fields[G_N_ELEMENTS(CPU_KEYS)] = {0};
-    return yaml_file_fields(loop->file, node, "cpu", &(Choices)CHOICES(CPU_KEYS), fields, error) &&
-           yaml_file_parse(loop->file, fields[CPU_CLOCK], "clock", parse_clock, &loop->workload->cpu_cycle, error) &&
-           yaml_file_parse(loop->file, fields[CPU_WIDTH], "retire_width", parse_width, &loop->width, error);
+    return yaml_file_fields(reader->file, node, "cpu", &(Choices)CHOICES(CPU_KEYS), fields, error) &&
+           yaml_file_parse(reader->file, fields[CPU_CLOCK], "clock", parse_clock, &reader->workload->cpu_cycle,
+                           error) &&
+           yaml_file_parse(reader->file, fields[CPU_WIDTH], "retire_width", parse_width, &reader->width, error);
 }
 
-static bool read_instruction(Loop *loop, const yaml_node_t *node, GError **error) {
-    const YamlFile *file = loop->file;
+static bool read_instruction(Reader *reader, const yaml_node_t *node, GError **error) {
+    const YamlFile *file = reader->file;
     const yaml_node_t *fields[G_N_ELEMENTS(INSTRUCTION_KEYS)] = {0};
     if (!yaml_file_fields(file, node, "an instruction", &(Choices)CHOICES(INSTRUCTION_KEYS), fields, error))
         return false;
@@ -64,80 +65,81 @@ static bool read_instruction(Loop *loop, const yaml_node_t *node, GError **error
         !yaml_file_parse(file, fields[AT_RETIREMENT], "at_retirement", parse_cycles, &cycles, error) ||
         !yaml_file_parse(file, fields[REPEAT], "repeat", parse_positive_count, &repeat, error))
         return false;
-    if (loop->written->len + repeat > MOST_INSTRUCTIONS)
+    if (reader->written->len + repeat > MOST_INSTRUCTIONS)
         return fail_at(error, file, node, "over the limit of %s instructions", count_text(MOST_INSTRUCTIONS).text);
     for (uint64_t i = 0; i < repeat; i++) {
         Instruction instruction = {(int64_t)cycles, fields[AT_RETIREMENT], g_array_new(false, false, sizeof(uint32_t))};
-        g_array_append_val(loop->written, written);
-        g_array_append_val(loop->instructions, instruction);
+        g_array_append_val(reader->written, written);
+        g_array_append_val(reader->instructions, instruction);
     }
     return true;
 }
 
-static const Written *written_at(const Loop *loop, size_t position) {
-    return &g_array_index(loop->written, Written, position);
+static const Written *written_at(const Reader *reader, size_t position) {
+    return &g_array_index(reader->written, Written, position);
 }
 
 // `latest` has the position of each name's last instruction before this one, round the loop.
-static bool add_need(const Loop *loop, const yaml_node_t *node, GHashTable *latest, GArray *needs, GError **error) {
-    const char *name = yaml_file_text(loop->file, node, "needs", error);
+static bool add_need(const Reader *reader, const yaml_node_t *node, GHashTable *latest, GArray *needs, GError **error) {
+    const char *name = yaml_file_text(reader->file, node, "needs", error);
     if (!name) return false;
     gpointer found;
     if (g_hash_table_lookup_extended(latest, name, NULL, &found)) {
         g_array_append_vals(needs, &(uint32_t){GPOINTER_TO_UINT(found)}, 1);
         return true;
     }
-    const char *nearest = choice_nearest(&(Choices){loop->written->data, loop->written->len, sizeof(Written)}, name);
-    return fail_at(error, loop->file, node, "needs: no instruction is named '%s'. %s%s%s", name,
+    const char *nearest =
+        choice_nearest(&(Choices){reader->written->data, reader->written->len, sizeof(Written)}, name);
+    return fail_at(error, reader->file, node, "needs: no instruction is named '%s'. %s%s%s", name,
                    nearest ? "Did you mean " : "Name one of this loop's, as in needs: [",
-                   nearest ? nearest : written_at(loop, 0)->name, nearest ? "?" : "]");
+                   nearest ? nearest : written_at(reader, 0)->name, nearest ? "?" : "]");
 }
 
-static bool add_needs(const Loop *loop, size_t position, GHashTable *latest, GError **error) {
-    const yaml_node_t *node = written_at(loop, position)->needs;
-    GArray *needs = g_array_index(loop->instructions, Instruction, position).needs;
+static bool add_needs(const Reader *reader, size_t position, GHashTable *latest, GError **error) {
+    const yaml_node_t *node = written_at(reader, position)->needs;
+    GArray *needs = g_array_index(reader->instructions, Instruction, position).needs;
     if (!node) return true;
-    if (node->type != YAML_SEQUENCE_NODE) return add_need(loop, node, latest, needs, error);
+    if (node->type != YAML_SEQUENCE_NODE) return add_need(reader, node, latest, needs, error);
     size_t count = node->data.sequence.items.top - node->data.sequence.items.start;
-    if (count > MOST_NEEDS) return fail_at(error, loop->file, node, "needs: over the limit of %d inputs", MOST_NEEDS);
+    if (count > MOST_NEEDS) return fail_at(error, reader->file, node, "needs: over the limit of %d inputs", MOST_NEEDS);
     for (size_t i = 0; i < count; i++)
-        if (!add_need(loop, yaml_file_item(loop->file, node, i), latest, needs, error)) return false;
+        if (!add_need(reader, yaml_file_item(reader->file, node, i), latest, needs, error)) return false;
     return true;
 }
 
-static bool link_inputs(const Loop *loop, GError **error) {
+static bool link_inputs(const Reader *reader, GError **error) {
     g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal);
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < loop->written->len; i++) {
-            if (pass > 0 && !add_needs(loop, i, latest, error)) return false;
-            g_hash_table_insert(latest, (char *)written_at(loop, i)->name, GUINT_TO_POINTER(i));
+        for (size_t i = 0; i < reader->written->len; i++) {
+            if (pass > 0 && !add_needs(reader, i, latest, error)) return false;
+            g_hash_table_insert(latest, (char *)written_at(reader, i)->name, GUINT_TO_POINTER(i));
         }
     }
     return true;
 }
 
 // Each instruction is a function of its own, so those that share a name get their position too.
-static GPtrArray *function_names(const Loop *loop) {
+static GPtrArray *function_names(const Reader *reader) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < loop->written->len; i++) {
-        char *name = (char *)written_at(loop, i)->name;
+    for (size_t i = 0; i < reader->written->len; i++) {
+        char *name = (char *)written_at(reader, i)->name;
         if (!g_hash_table_add(seen, name)) g_hash_table_add(shared, name);
     }
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < loop->written->len; i++) {
-        const char *name = written_at(loop, i)->name;
+    for (size_t i = 0; i < reader->written->len; i++) {
+        const char *name = written_at(reader, i)->name;
         g_ptr_array_add(names,
                         g_hash_table_contains(shared, name) ? g_strdup_printf("%s[%zu]", name, i) : g_strdup(name));
     }
     return names;
 }
 
-static bool add_step(const Loop *loop, size_t position, const char *name, int64_t wait, GError **error) {
-    Workload *workload = loop->workload;
-    const yaml_node_t *events = written_at(loop, position)->events;
+static bool add_step(const Reader *reader, size_t position, const char *name, int64_t wait, GError **error) {
+    Workload *workload = reader->workload;
+    const yaml_node_t *events = written_at(reader, position)->events;
     Activity activity = {.events = events ? NULL : g_new0(double, OWN_EVENTS), .event_count = OWN_EVENTS};
-    if (events && !read_events(loop->file, events, workload, &activity, error)) return false;
+    if (events && !read_events(reader->file, events, workload, &activity, error)) return false;
     if (activity.events[EVENT_INSTRUCTIONS] == 0) activity.events[EVENT_INSTRUCTIONS] = 1;
     if (activity.events[EVENT_CYCLES] == 0) activity.events[EVENT_CYCLES] = (double)wait;
     step_make_leaf(workload, workload_add_step(workload, NULL, name), constant_time(wait * workload->cpu_cycle),
@@ -145,19 +147,20 @@ static bool add_step(const Loop *loop, size_t position, const char *name, int64_
     return true;
 }
 
-static bool add_steps(const Loop *loop, const yaml_node_t *list, GError **error) {
-    size_t count = loop->written->len;
-    g_autoptr(GArray) waits = retirement_waits(&g_array_index(loop->instructions, Instruction, 0), count, loop->width);
+static bool add_steps(const Reader *reader, const yaml_node_t *list, GError **error) {
+    size_t count = reader->written->len;
+    g_autoptr(GArray) waits =
+        retirement_waits(&g_array_index(reader->instructions, Instruction, 0), count, reader->width);
     if (!waits || waits->len >= MOST_STEPS)
-        return fail_at(error, loop->file, list,
+        return fail_at(error, reader->file, list,
                        "this loop takes too long to settle into a pattern; shorten it, or lower its latencies");
-    g_autoptr(GPtrArray) names = function_names(loop);
-    g_ptr_array_add(loop->workload->event_names, g_strdup("instructions"));
-    g_ptr_array_add(loop->workload->event_names, g_strdup("cycles"));
+    g_autoptr(GPtrArray) names = function_names(reader);
+    g_ptr_array_add(reader->workload->event_names, g_strdup("instructions"));
+    g_ptr_array_add(reader->workload->event_names, g_strdup("cycles"));
     for (size_t first = 0; first < waits->len; first += count)
         for (size_t i = 0; i < count; i++)
-            if (!add_step(loop, i, names->pdata[i], g_array_index(waits, int64_t, first + i), error)) return false;
-    blame_configure(loop->workload, false, constant_time(0));
+            if (!add_step(reader, i, names->pdata[i], g_array_index(waits, int64_t, first + i), error)) return false;
+    blame_configure(reader->workload, false, constant_time(0));
     return true;
 }
 
@@ -170,11 +173,11 @@ bool read_instructions(const YamlFile *file, const yaml_node_t *cpu, const yaml_
     g_autoptr(GArray) written = g_array_new(false, false, sizeof(Written));
     g_autoptr(GArray) instructions = g_array_new(false, false, sizeof(Instruction));
     g_array_set_clear_func(instructions, clear_instruction);
-    Loop loop = {file, workload, 4, written, instructions};
+    Reader reader = {file, workload, 4, written, instructions};
     workload->cpu_cycle = NANOSECOND / 3;
-    if (cpu && !read_cpu(&loop, cpu, error)) return false;
+    if (cpu && !read_cpu(&reader, cpu, error)) return false;
     size_t length = yaml_file_length(file, list, "instructions", error);
     for (size_t i = 0; i < length; i++)
-        if (!read_instruction(&loop, yaml_file_item(file, list, i), error)) return false;
-    return length > 0 && link_inputs(&loop, error) && add_steps(&loop, list, error);
+        if (!read_instruction(&reader, yaml_file_item(file, list, i), error)) return false;
+    return length > 0 && link_inputs(&reader, error) && add_steps(&reader, list, error);
 }

@@ -1,7 +1,5 @@
 #include "workloads/workload.h"
 
-#include <string.h>
-
 void timeline_append(Timeline *timeline, uint32_t activity, Time length) {
     size_t count = timeline->ends->len;
     Time end = timeline_length(timeline) + length;

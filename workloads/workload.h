@@ -6,6 +6,9 @@
 
 enum { MOST_FUNCTIONS = 200000, MOST_STEPS = 200000, MOST_DEPTH = 64 };
 
+// The blocked function of the wait for a period, and of the gaps in a trace.
+#define IDLE_NAME "(idle)"
+
 // Crossing a constant repeat costs about as much as visiting its steps this often.
 enum { STRIDE_VISITS = 10 };
 

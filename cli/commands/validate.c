@@ -47,7 +47,7 @@ static bool check_sampler(const Setup *setup, GError **error) {
 static bool check_keeps_up(const Setup *setup, EventSpec event, GError **error) {
     const Machine *machine = setup->machine;
     double cost = distribution_mean(&machine->cost), least = fmax(1.25 * cost, (double)machine->shortest_period);
-    if (is_rearmed(&setup->sampler, event))
+    if (event_is_rearmed(&setup->sampler, event))
         least = fmax(least, 1.5 * (cost + distribution_mean(&machine->rearm) + SHORTEST_TIMER));
     return (double)setup->sampler.period >= least ||
            fail_input(error, "--period: this machine cannot keep up with %s sampling every %s; give %s or more",

@@ -13,7 +13,7 @@ static const char *tested_name(const Validation *validation) {
 }
 
 static char *disagreement(const Validation *validation) {
-    const Difference *difference = &validation->difference;
+    const Discrepancy *difference = &validation->difference;
     g_autofree char *name = text_fitted(tested_name(validation), 40);
     return g_strdup_printf("the RMSE of %s is %s on this CPU, where %s was predicted", name,
                            percent_text(difference->rmse).text, percent_text(difference->rmse_predicted).text);

@@ -26,7 +26,7 @@ static void put_spectrum(json_object *document, const char *name, const Spectrum
     put_number(object, "rate_hz", spectrum->rate);
     put_number(object, "floor", spectrum->floor);
     json_object *lines = put_array(object, "lines");
-    for (const Line *line = spectrum->lines; line < spectrum->lines + spectrum->line_count; line++) {
+    for (const SpectralLine *line = spectrum->lines; line < spectrum->lines + spectrum->line_count; line++) {
         json_object *row = append_object(lines);
         put_number(row, "harmonic", line->harmonic);
         put_number(row, "frequency_hz", line->frequency);
@@ -59,9 +59,9 @@ static void write_table(const Scene *scene, const Spectrum *spectra) {
 }
 
 static void add_finding(GString *words, const Setup *setup, const Spectrum *spectrum) {
-    const Line *strongest = NULL;
+    const SpectralLine *strongest = NULL;
     size_t above = 0, folded = 0;
-    for (const Line *line = spectrum->lines; line < spectrum->lines + spectrum->line_count; line++) {
+    for (const SpectralLine *line = spectrum->lines; line < spectrum->lines + spectrum->line_count; line++) {
         if (line->frequency <= spectrum->rate / 2) continue;
         above++;
         if (line->sampled < STANDS_OUT * spectrum->floor || line->sampled < line->amplitude / 4) continue;
@@ -97,10 +97,10 @@ static void draw_curve(Panels *panels, const char *title, const Spectrum *spectr
             plot_add(plot, "%g %g", (double)i / (SPECTRUM_BANDS - 1) * width, 100 * curve->amplitudes[i]);
     plot_add(plot, "END\nset xrange [%g:%g]", -width / 50, 1.01 * width);
     panel_y_range(panels, 0, 118 * top);
-    for (const Line *line = spectrum->lines + spectrum->line_count; line-- > spectrum->lines;) {
+    for (const SpectralLine *line = spectrum->lines + spectrum->line_count; line-- > spectrum->lines;) {
         bool crowded = false;
         double place = sampled ? line->alias : line->frequency;
-        for (const Line *other = spectrum->lines; other < line; other++)
+        for (const SpectralLine *other = spectrum->lines; other < line; other++)
             crowded |= fabs((sampled ? other->alias : other->frequency) - place) < curve->highest_frequency / 40;
         if (!isnan(line->harmonic) && !crowded)
             plot_add(plot, "set label '%.0f' at %g,%g center offset 0,%g front", line->harmonic, place / unit,

@@ -45,7 +45,7 @@ static Rates rates(const char *steps, size_t functions, Setup truth, Setup model
     Random random = {3};
     size_t disagrees = 0, doubtful = 0;
     for (size_t i = 0; i < repeats; i++) {
-        Difference difference =
+        Discrepancy difference =
             compare_runs((Runs){&g_array_index(measured, RunErrors, i * RUNS), RUNS},
                          (Runs){&g_array_index(predicted, RunErrors, i * PREDICTED), PREDICTED}, functions, &random);
         Verdict verdict = reach_verdict((Conditions){.runs = RUNS, .runs_with_samples = RUNS}, difference);
@@ -106,7 +106,7 @@ static void a_gap_too_small_to_matter_is_no_disagreement(void **state G_GNUC_UNU
             measured[run] = (RunErrors){{0.3, CASES[i].measured}};
             predicted[run] = (RunErrors){{0.3, CASES[i].predicted}};
         }
-        Difference difference = compare_runs((Runs){measured, RUNS}, (Runs){predicted, RUNS}, 2, &(Random){1});
+        Discrepancy difference = compare_runs((Runs){measured, RUNS}, (Runs){predicted, RUNS}, 2, &(Random){1});
         assert_int_equal(difference.function, 1);
         assert_true(difference.p_value <= FALSE_ALARM_RATE);
         assert_int_equal(difference.differs, CASES[i].differs);
@@ -114,7 +114,7 @@ static void a_gap_too_small_to_matter_is_no_disagreement(void **state G_GNUC_UNU
 }
 
 static void poor_conditions_are_no_evidence(void **state G_GNUC_UNUSED) {
-    Difference same = {.differs = false}, apart = {.differs = true};
+    Discrepancy same = {.differs = false}, apart = {.differs = true};
     assert_int_equal(reach_verdict((Conditions){30, 30, 0, 0, 1}, apart), VERDICT_THROTTLED);
     assert_int_equal(reach_verdict((Conditions){30, 30, 0, 1, 0}, same), VERDICT_SAMPLES_LOST);
     assert_int_equal(reach_verdict((Conditions){30, 30, 0.5, 0, 0}, apart), VERDICT_BUSY);
