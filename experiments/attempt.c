@@ -62,8 +62,7 @@ static bool try_planted(const Course *course, Setup setup, const Goal *goal, Eff
 bool attempt(const Study *study, const Setup *setup, const Goal *goal, Effort effort, Progress progress, Attempt *tried,
              GError **error) {
     attempt_clear(tried);
-    Study own = *study;
-    own.method_count = own.trials = 0;
+    Study own = study_aside(study, 0);
     const Course *course = study_course(study, &setup->sampler, error);
     if (!course || !affordable_trials(&own, setup, 1, effort.most, effort.work, error)) return false;
     size_t trials = own.trials = MAX(own.trials, effort.fewest), functions = course->labels->function_count;

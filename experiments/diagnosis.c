@@ -6,7 +6,7 @@
 const char *const FINDING_NAMES[] = {"sound", "noisy", "beating", "locked", "biased", "empty"};
 
 #define SOUND_DESIGN_EFFECT 1.5
-enum { CURE_TRIALS = 200, FEW_BEATS = 3 };
+enum { CURE_TRIALS = 200, FEWEST_CURE_TRIALS = 10, FEW_BEATS = 3 };
 
 static double best_rmse(const FunctionResult *function) {
     return isnan(function->rmse_theory) ? function->rmse.value : function->rmse_theory;
@@ -102,12 +102,10 @@ bool find_cure(const Study *study, const Result *result, Progress progress, Cure
         g_autofree Result *changed = predict(study, &setup, error);
         if (!changed) return false;
         if (changed->no_theory) {
-            Study brief = *study;
-            brief.method_count = brief.trials = 0;
-            brief.listener.call = NULL;
+            Study brief = study_aside(study, 0);
             // Too few trials could not show that a change has failed.
-            cure->tried =
-                affordable_trials(&brief, &setup, 1, CURE_TRIALS, DEFAULT_WORK / 8, NULL) && brief.trials >= 10;
+            cure->tried = affordable_trials(&brief, &setup, 1, CURE_TRIALS, DEFAULT_WORK / 8, NULL) &&
+                          brief.trials >= FEWEST_CURE_TRIALS;
             if (!cure->tried) return true;
             g_free(changed);
             if (!(changed = simulate(&brief, &setup, progress, error))) return false;

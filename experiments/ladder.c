@@ -16,10 +16,7 @@ bool climb_down(const Study *study, const Result *result, Ladder *ladder, Progre
                        {(double)result->setup.duration},
                        {largest_rmse(result)},
                        finding == FINDING_SOUND || finding == FINDING_NOISY || finding == FINDING_BEATING};
-    Study brief = *study;
-    brief.method_count = 0;
-    brief.trials = MIN(study->trials, LADDER_TRIALS);
-    brief.listener.call = NULL;
+    Study brief = study_aside(study, MIN(study->trials, LADDER_TRIALS));
     for (; ladder->count < MOST_RUNGS; ladder->count++) {
         double shrink = pow(10, -0.5 * (double)ladder->count);
         if (result->samples * shrink < 0.99) break;

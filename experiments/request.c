@@ -3,9 +3,13 @@
 #include "estimators/sample_size.h"
 #include "sim/schedule.h"
 
-// Linux clamps perf's clock events to this.
-#define SHORTEST_REAL_PERIOD (10 * MICROSECOND)
+// With no limit given, sampling may take up to this share of the time.
+#define MOST_OVERHEAD 0.5
+#define LONGEST_PERIOD ((double)LONGEST_TIME / 10)
+// Advice is rounded, to be easy to type.
+enum { PERIOD_DIGITS = 4, DURATION_DIGITS = 3 };
 
+// The value of the last of so many digits, and 1 at least.
 static double step_for(double number, int digits) {
     return pow(10, fmax(floor(log10(number)) + 1 - digits, 0));
 }
@@ -13,18 +17,17 @@ static double step_for(double number, int digits) {
 Time request_shortest_period(const Request *request) {
     const Setup *base = &request->base;
     if (base->sampler.event) return EVENT;
-    double by_cost = request->cost / (request->most_overhead > 0 ? request->most_overhead : 0.5);
-    Time by_timer =
-        MAX(MAX(SHORTEST_REAL_PERIOD, base->sampler.tick), base->preset ? base->preset->shortest_period : 0);
-    return MAX((Time)fmin(ceil(by_cost * (1 - 1e-12)), (double)LONGEST_TIME / 10), by_timer);
+    double by_cost = request->cost / (request->most_overhead > 0 ? request->most_overhead : MOST_OVERHEAD);
+    Time by_timer = MAX(MAX(SHORTEST_TIMER, base->sampler.tick), base->preset ? base->preset->shortest_period : 0);
+    return MAX((Time)fmin(ceil(by_cost * (1 - 1e-12)), LONGEST_PERIOD), by_timer);
 }
 
 Time request_usable_period(const Request *request, double period) {
     const Preset *preset = request->base.preset;
     Time shortest = request_shortest_period(request), usable = 0;
-    period = CLAMP(period, (double)shortest, (double)LONGEST_TIME / 10);
+    period = CLAMP(period, (double)shortest, LONGEST_PERIOD);
     for (int tries = 0; tries < 2000 && usable < shortest; tries++) {
-        double step = fmax(step_for(period, 4), request->base.sampler.event ? EVENT : 1);
+        double step = fmax(step_for(period, PERIOD_DIGITS), request->base.sampler.event ? EVENT : 1);
         usable = preset ? preset_nearest_period(preset, (Time)period) : (Time)(round(period / step) * step);
         period *= 1.001;
     }
@@ -36,7 +39,7 @@ Setup request_sized(const Request *request, Setup setup, double samples, double 
     bool fit_period = request->duration_held;
     if (!request->duration_held) {
         double needed = samples * (double)setup.duration / samples_of(&setup, yield);
-        double duration = fmin(needed, (double)LONGEST_TIME), step = step_for(duration, 3);
+        double duration = fmin(needed, (double)LONGEST_TIME), step = step_for(duration, DURATION_DIGITS);
         if (setup.preset && preset_counts_seconds(setup.preset)) step = fmax(step, SECOND);
         setup.duration = (Time)(ceil(duration / step - 1e-9) * step);
         // A sampler that cannot alias can give back what rounding added, by a slightly lower rate.

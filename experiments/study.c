@@ -26,6 +26,14 @@ void study_clear(Study *study) {
     g_clear_pointer(&study->courses, g_ptr_array_unref);
 }
 
+Study study_aside(const Study *study, uint64_t trials) {
+    Study aside = *study;
+    aside.method_count = 0;
+    aside.trials = trials;
+    aside.listener = (TrialListener){0};
+    return aside;
+}
+
 const Course *study_course(const Study *study, const Sampler *sampler, GError **error) {
     for (size_t i = 0; i < study->courses->len; i++) {
         const Prepared *prepared = study->courses->pdata[i];

@@ -27,6 +27,9 @@ Study study_new(const Workload *workload, bool inclusive);
 void study_clear(Study *study);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Study, study_clear)
 
+// A copy for trials on the side: no intervals, no listener, and this many trials. It is not to be cleared.
+Study study_aside(const Study *study, uint64_t trials);
+
 // These last as long as the study.
 const Course *study_course(const Study *study, const Sampler *sampler, GError **error);
 Theory *study_theory(const Study *study, const Course *course);

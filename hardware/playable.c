@@ -9,9 +9,7 @@ static bool check_steps(const Workload *workload, GError **error) {
     for (size_t i = 0; i < workload->steps->len; i++) {
         const Step *step = g_ptr_array_index(workload->steps, i);
         if (step->steps || step->mean_runs == 0) continue;
-        // The repeats of a constant step are played as one.
-        double length =
-            distribution_mean(&step->time) * (distribution_is_random(&step->time) ? 1 : (double)step->repeat);
+        double length = distribution_mean(&step->time) * step_runs_joined(step);
         if (length == 0 || length >= SHORTEST_STEP) continue;
         return fail_input(error,
                           "--workload: step '%s' takes %s, " REASON ". Give each step %s or more, scaling the period "

@@ -150,11 +150,8 @@ static bool play_some(Performance *run, const Segment *segment, Time end) {
     return time_now(run) >= end + run->delay;
 }
 
-// The wait for the period takes up the pass's delay, or the pass is late and waits for a later one.
 static void absorb_overrun(Performance *run, const Segment *wait) {
-    double period = (double)run->player->course->workload->period;
-    double missed = ceil(fmax(0, (double)(run->overrun - (wait->end - wait->begin))) / period);
-    Time change = (Time)(missed * period) - run->overrun;
+    Time change = segment_absorb_overrun(wait, run->player->course->workload->period, run->overrun);
     run->delay += change;
     run->lag += change;
     run->overrun = 0;

@@ -18,11 +18,9 @@ static void pay_for_cold_caches(Engine *engine) {
     engine->cold_paid_until = until;
 }
 
-// The wait for the next period takes up the pass's delay, or the pass is late and waits for a later one.
 static void absorb_overrun(Engine *engine) {
-    const Segment *wait = &engine->cursor->segment;
-    Time period = engine->cursor->course->workload->period, excess = engine->overrun - (wait->end - wait->begin);
-    Time change = (excess > 0 ? (excess + period - 1) / period * period : 0) - engine->overrun;
+    const Cursor *cursor = engine->cursor;
+    Time change = segment_absorb_overrun(&cursor->segment, cursor->course->workload->period, engine->overrun);
     engine->delay += change;
     if (engine->sampler->clock == CLOCK_WALL) engine->timer_lag += change;
     engine->overrun = 0;

@@ -11,7 +11,7 @@ static double count_in_sleeps(const Workload *workload, double cost) {
     for (size_t i = 0; i < workload->steps->len; i++) {
         const Step *step = g_ptr_array_index(workload->steps, i);
         if (step->steps || !workload_activity(workload, step->activity)->blocked) continue;
-        double joined = distribution_is_random(&step->time) ? 1 : (double)step->repeat;
+        double joined = step_runs_joined(step);
         double length = distribution_mean(&step->time) * joined;
         sum += step->mean_runs / joined * (length < SHORTEST_SLEEP ? length : cost);
     }

@@ -1,29 +1,30 @@
 #include "sim/presets.h"
 
+#include "sim/machine.h"
+
 #include <string.h>
 
 #define HZ(rate) ((SECOND + (rate) / 2) / (rate))
 #define KERNEL_TICK (4 * MILLISECOND)
-#define PERF_SHORTEST (10 * MICROSECOND)
 #define EBPF_TIMER "A fixed timer on each CPU, which sees only running code."
 #define OTHER_CPUS "Moves between CPUs, whose timers differ in phase."
 
 const Preset PRESETS[] = {
-    {"perf", SAMPLER_FIXED, HZ(4000), CLOCK_CPU, .setting = SET_IN_NS, .shortest_period = PERF_SHORTEST,
+    {"perf", SAMPLER_FIXED, HZ(4000), CLOCK_CPU, .setting = SET_IN_NS, .shortest_period = SHORTEST_TIMER,
      .command = "perf record -e cpu-clock -c RATE -g -p PID -- sleep SECONDS",
      .models = "perf's clock events: a fixed timer that runs while the task does.",
      .leaves_out = "Plain perf record counts cycles where it can, and steers its period. Late ticks are skipped.",
      .source = "Linux, kernel/events/core.c"},
-    {"perf-system", SAMPLER_FIXED, HZ(4000), .drop_idle = true, .setting = SET_IN_NS, .shortest_period = PERF_SHORTEST,
+    {"perf-system", SAMPLER_FIXED, HZ(4000), .drop_idle = true, .setting = SET_IN_NS, .shortest_period = SHORTEST_TIMER,
      .command = "perf record -a -e cpu-clock -c RATE -g -- sleep SECONDS", .models = EBPF_TIMER,
      .leaves_out = OTHER_CPUS, .source = "Linux, kernel/events/core.c"},
-    {"bcc", SAMPLER_FIXED, HZ(49), .drop_idle = true, .setting = SET_IN_HZ, .shortest_period = PERF_SHORTEST,
+    {"bcc", SAMPLER_FIXED, HZ(49), .drop_idle = true, .setting = SET_IN_HZ, .shortest_period = SHORTEST_TIMER,
      .command = "profile -F RATE -p PID SECONDS", .models = EBPF_TIMER, .leaves_out = OTHER_CPUS,
      .source = "iovisor/bcc, tools/profile.py"},
-    {"parca", SAMPLER_FIXED, HZ(19), .drop_idle = true, .setting = SET_IN_HZ, .shortest_period = PERF_SHORTEST,
+    {"parca", SAMPLER_FIXED, HZ(19), .drop_idle = true, .setting = SET_IN_HZ, .shortest_period = SHORTEST_TIMER,
      .command = "parca-agent --profiling-cpu-sampling-frequency=RATE", .models = EBPF_TIMER, .leaves_out = OTHER_CPUS,
      .source = "parca-agent, flags/flags.go"},
-    {"otel-ebpf", SAMPLER_FIXED, HZ(20), .drop_idle = true, .setting = SET_IN_HZ, .shortest_period = PERF_SHORTEST,
+    {"otel-ebpf", SAMPLER_FIXED, HZ(20), .drop_idle = true, .setting = SET_IN_HZ, .shortest_period = SHORTEST_TIMER,
      .command = "ebpf-profiler -samples-per-second=RATE", .models = EBPF_TIMER, .leaves_out = OTHER_CPUS,
      .source = "opentelemetry-ebpf-profiler, cli_flags.go"},
     {"go", SAMPLER_FIXED, HZ(100), CLOCK_CPU, .tick = KERNEL_TICK,
@@ -37,7 +38,7 @@ const Preset PRESETS[] = {
      .leaves_out = "Ticks other than 4 ms (use --tick), and one timer shared by all threads.",
      .source = "gperftools, src/profile-handler.cc"},
     {"async-profiler", SAMPLER_FIXED, 10 * MILLISECOND, CLOCK_CPU, .pauses = true, .setting = SET_IN_NS,
-     .shortest_period = PERF_SHORTEST, .command = "asprof -e cpu -i RATE -d SECONDS PID",
+     .shortest_period = SHORTEST_TIMER, .command = "asprof -e cpu -i RATE -d SECONDS PID",
      .models = "perf's clock, paused during the handler, so --cost lengthens each gap.",
      .leaves_out = "Its ctimer and itimer modes, which wait for the tick (add --tick 4ms).",
      .source = "async-profiler, src/perfEvents_linux.cpp"},

@@ -37,6 +37,13 @@ static inline Time segment_time_at(const Segment *segment, Time ticks) {
     return segment_ticks_at(&turned, ticks);
 }
 
+// The wait for the next period takes up a pass's `overrun`, or the pass is late and waits for a later one. Returns by
+// how much that changes the program's delay.
+static inline Time segment_absorb_overrun(const Segment *wait, Time period, Time overrun) {
+    Time excess = overrun - (wait->end - wait->begin);
+    return (excess > 0 ? (excess + period - 1) / period * period : 0) - overrun;
+}
+
 // Moves the origin of both scales to `time`, which lies in the segment.
 static inline void segment_count_from(Segment *segment, Time time) {
     Time ticks = segment_ticks_at(segment, time);

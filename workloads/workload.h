@@ -102,6 +102,11 @@ static inline Step *step_in(const Step *caller, size_t index) {
     return g_ptr_array_index(caller->steps, index);
 }
 
+// How many runs of a leaf make one segment: a constant one's repeats are joined.
+static inline double step_runs_joined(const Step *leaf) {
+    return distribution_is_random(&leaf->time) ? 1 : (double)leaf->repeat;
+}
+
 static inline bool workload_is_trace(const Workload *workload) {
     return workload->steps->len == 0;
 }
