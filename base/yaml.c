@@ -96,6 +96,14 @@ size_t yaml_file_length(const YamlFile *file, const yaml_node_t *node, const cha
     return length;
 }
 
+const yaml_node_t *yaml_file_find(const YamlFile *file, const yaml_node_t *node, const char *key) {
+    if (node->type != YAML_MAPPING_NODE) return NULL;
+    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start; pair < node->data.mapping.pairs.top; pair++)
+        if (g_strcmp0(yaml_file_text(file, yaml_file_node(file, pair->key), "a key", NULL), key) == 0)
+            return yaml_file_node(file, pair->value);
+    return NULL;
+}
+
 // Keys that a merged mapping brings give way to those already set.
 static bool take_fields(const YamlFile *file, const yaml_node_t *node, const Choices *keys, const yaml_node_t **values,
                         GPtrArray *merged, GError **error) {

@@ -36,6 +36,10 @@ static inline bool yaml_file_blame(const YamlFile *file, const yaml_node_t *node
 bool yaml_file_fields(const YamlFile *file, const yaml_node_t *node, const char *noun, const Choices *keys,
                       const yaml_node_t **values, GError **error);
 
+// The value of one key, whatever other keys there are; NULL if `node` is no mapping with that key. A file's version is
+// read so, since a later version may have keys of its own.
+const yaml_node_t *yaml_file_find(const YamlFile *file, const yaml_node_t *node, const char *key);
+
 // The text of a single value, or NULL with an error.
 const char *yaml_file_text(const YamlFile *file, const yaml_node_t *node, const char *key, GError **error);
 

@@ -43,15 +43,10 @@ static bool parse_version(const char *text, uint64_t *version, GError **error) {
                       FORMAT_VERSION, text);
 }
 
-// Before any other key is looked at, since a later version may have keys of its own.
 static bool check_version(const YamlFile *file, const yaml_node_t *root, GError **error) {
-    size_t count = root->type == YAML_MAPPING_NODE ? root->data.mapping.pairs.top - root->data.mapping.pairs.start : 0;
-    for (size_t i = 0; i < count; i++) {
-        const yaml_node_pair_t *pair = &root->data.mapping.pairs.start[i];
-        uint64_t version;
-        if (g_strcmp0(yaml_file_text(file, yaml_file_node(file, pair->key), NULL, NULL), KEYS[VERSION]) == 0)
-            return yaml_file_parse(file, yaml_file_node(file, pair->value), "version", parse_version, &version, error);
-    }
+    const yaml_node_t *node = yaml_file_find(file, root, KEYS[VERSION]);
+    uint64_t version;
+    if (node) return yaml_file_parse(file, node, KEYS[VERSION], parse_version, &version, error);
     return fail_at(error, file, root,
                    "not a machine file, which has the line `version: %d`; simprof calibrate writes one",
                    FORMAT_VERSION);
