@@ -8,7 +8,8 @@ typedef struct {
     Time size; // for a rate, the period at 1 of it
 } Unit;
 
-enum { PRINTED_TIME_UNITS = 7 };
+// Places in TIME_UNITS, which ends with other spellings that are only read.
+enum { SECONDS_UNIT = 4, PRINTED_TIME_UNITS = 7 };
 static const Unit TIME_UNITS[] = {
     {"ps", 1},   {"ns", NANOSECOND},  {"us", MICROSECOND}, {"ms", MILLISECOND}, {"s", SECOND}, {"min", 60 * SECOND},
     {"h", HOUR}, {"µs", MICROSECOND}, {"μs", MICROSECOND}, // the micro sign, and the Greek letter
@@ -121,11 +122,12 @@ static int decimals_for(double number, int digits) {
     return number == 0 || !isfinite(number) ? 0 : digits - 1 - (int)floor(log10(fabs(number)));
 }
 
+// The largest that fits; minutes and hours must fit twice, so that 90 s stays in seconds.
 static const Unit *unit_for(Time time) {
     const Unit *unit = TIME_UNITS;
     while (unit + 1 < TIME_UNITS + PRINTED_TIME_UNITS && llabs(time) >= unit[1].size * (unit->size < SECOND ? 1 : 2))
         unit++;
-    return time ? unit : &TIME_UNITS[4];
+    return time ? unit : &TIME_UNITS[SECONDS_UNIT];
 }
 
 ShortText time_text(Time time) {

@@ -1,5 +1,7 @@
 #include "base/yaml.h"
 
+#include "base/units.h"
+
 #include <string.h>
 
 // libyaml's time grows with the square of nesting, and with anchors times aliases.
@@ -34,6 +36,10 @@ static bool refuse_syntax(const yaml_parser_t *parser, const char *name, const c
                       parser->context, parser->context_mark.line + 1);
 }
 
+static bool is_within(size_t count, size_t most, const char *things, GError **error) {
+    return count <= most || fail_input(error, "over the limit of %s %s", count_text((double)most).text, things);
+}
+
 static bool check_limits(const char *name, const char *text, size_t length, GError **error) {
     g_auto(yaml_parser_t) parser;
     start_parser(&parser, text, length);
@@ -47,12 +53,11 @@ static bool check_limits(const char *name, const char *text, size_t length, GErr
         depth -= event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT;
         // The anchor comes first in all three kinds of event.
         anchors += (opens || event.type == YAML_SCALAR_EVENT) && event.data.scalar.anchor;
-        const char *excess = depth > MOST_NESTING     ? "over the limit of 200 levels of nesting"
-                             : anchors > MOST_ANCHORS ? "over the limit of 2,000 anchors"
-                             : ++nodes > MOST_NODES   ? "over the limit of 2,000,000 values"
-                             : documents > 1          ? "a second YAML document starts here; keep one to a file"
-                                                      : NULL;
-        if (excess) return fail_input(error, "%s:%zu: %s", name, event.start_mark.line + 1, excess);
+        bool fits = is_within(depth, MOST_NESTING, "levels of nesting", error) &&
+                    is_within(anchors, MOST_ANCHORS, "anchors", error) &&
+                    is_within(++nodes, MOST_NODES, "values", error) &&
+                    (documents <= 1 || fail_input(error, "a second YAML document starts here; keep one to a file"));
+        if (!fits) return fail_within(error, "%s:%zu: ", name, event.start_mark.line + 1);
     }
 }
 

@@ -14,6 +14,7 @@
 // In steps of a lag, each a few nanoseconds.
 #define MOST_WORK 2e7
 #define DISTANCE_WORK 1000.0
+#define PAIR_WORK 30.0 // to find and sort its distance
 #define MOST_PAIRS 1e6
 
 typedef struct {
@@ -152,7 +153,7 @@ static LagSums sum_by_lags(const GArray *edges, Time cycle, Time gap, uint64_t l
 
 static bool choose_method(Lattice *lattice, uint64_t samples, LatticeMethod *method) {
     double by_lags = (double)samples * (double)(lattice->waves->edge_count + 4 * lattice->waves->count);
-    bool pairs_might_pay = lattice->pair_count <= MOST_PAIRS && 30 * lattice->pair_count < by_lags;
+    bool pairs_might_pay = lattice->pair_count <= MOST_PAIRS && PAIR_WORK * lattice->pair_count < by_lags;
     if (pairs_might_pay || *method == LATTICE_BY_PAIRS) find_distances(lattice);
     if (*method != LATTICE_QUICKER) return true;
     double by_pairs = pairs_might_pay ? DISTANCE_WORK * lattice->distance_count : INFINITY;

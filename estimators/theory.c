@@ -84,7 +84,7 @@ static const char *mse_of_window(Theory *theory, const Aliasing *aliasing, doubl
     const Cadence *cadence = &aliasing->cadence;
     for (size_t i = 0; i < theory->waves->count; i++) mse[i] = 0;
     if (aliasing->window < (cadence->draw == DRAW_NONE ? 1.0 : FEWEST_RANDOM_SAMPLES * (double)cadence->gap))
-        return "the formulas need at least 8 samples a run";
+        return "the formulas need at least " G_STRINGIFY(FEWEST_RANDOM_SAMPLES) " samples a run";
     // A jittered sampler's sum cannot settle before the harmonic that it aliases to zero.
     if (cadence->draw == DRAW_UNIFORM && !affordable(theory->waves, (double)aliasing->cycle / (double)cadence->gap))
         return TOO_INTRICATE;

@@ -9,6 +9,7 @@ static const Effort CHECK_EFFORT = {1.5e9, 20, 20000};
 
 // Binomial tails, from theory. Where the check found that a count varies more than that, as it does when the total
 // varies too, the range grows in step with its spread. Where the share varies more, it also takes in all that was seen.
+// `noise` is how far three standard errors could raise a mean square.
 static void count_ranges(Advice *advice, const Goal *goal) {
     const Result *result = advice->check.result;
     size_t functions = result->function_count;
@@ -42,6 +43,7 @@ bool advice_check(const Study *study, const Goal *goal, Progress progress, Advic
     return true;
 }
 
+// Failures are about a Poisson count: this is three standard deviations over, and more where few are expected.
 bool advice_falls_short(const Advice *advice, const Goal *goal) {
     double trials = (double)advice->check.result->trials, expected = trials * (1 - goal->confidence);
     return trials * (1 - advice->check.success) > expected + 3 * sqrt(expected) + 1.5;

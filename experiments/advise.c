@@ -8,12 +8,14 @@ static const Effort SHARES_EFFORT = {3e8, 1, 200};
 
 // The steps that a run crosses, where it is to measure shares.
 #define STEPS_IN_LONG_RUN 1e5
+// A function of the workload's own that is at most this much larger will do for the one to be detected.
+#define NEAR_ENOUGH 1.1
 
 // The function to be detected may be anywhere in the workload's main loop. NULL where there is no need, or no loop.
 static Workload *plant_function(const Course *course, double share) {
     Loop loops[MOST_LOOPS];
     for (size_t i = 0; i < course->labels->function_count; i++)
-        if (course->long_run_shares[i] >= share && course->long_run_shares[i] < 1.1 * share) return NULL;
+        if (course->long_run_shares[i] >= share && course->long_run_shares[i] < NEAR_ENOUGH * share) return NULL;
     if (share == 0 || course_loops(course, course->counter, loops) == 0) return NULL;
     double of_ticks = fmax(share * course->counted_ticks / course->mean_ticks, 1 / (double)loops[0].length);
     return loop_of_shares((double[]){of_ticks, 1 - of_ticks}, 2, (double)loops[0].length, NULL);

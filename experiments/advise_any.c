@@ -5,7 +5,7 @@
 #include "estimators/wander.h"
 #include "workloads/loop_of_shares.h"
 
-enum { MOST_RETRIES = 12 };
+enum { MOST_RETRIES = 12, SIZING_ROUNDS = 8 };
 
 // The shares of the hardest program: the function to be detected, if any, and equal parts of the rest.
 static size_t hardest_shares(const Goal *goal, double **shares) {
@@ -35,7 +35,7 @@ static Setup size_for(const Request *request, const Goal *goal, double independe
     setup.drift = 0;
     bool wanders = !is_proof_against_aliasing(&setup.sampler) && !can_be_locked(&setup.sampler);
     // A sleeping sampler's jitter depends on its period, and that on the samples, so go round a few times.
-    for (int round = 0; round < 8; round++) {
+    for (int round = 0; round < SIZING_ROUNDS; round++) {
         double effect =
             wanders ? wander_effect_bound(wander_of(&setup.sampler), goal->precision > 0 ? 0.5 : goal->detect) : 1;
         setup = request_sized(request, setup, independent * effect, 1);

@@ -7,6 +7,9 @@
 #define LONGEST_RUN SECOND
 #define SLEEPING_SHARE 0.2 // of the time
 
+// Between sleeps. It is not a multiple of the period, so that samples fall all over it.
+#define BUSY_SPELL (1300 * MICROSECOND)
+
 enum { SLEEPING_RUNS = 5 };
 
 // A program of one busy step, and perhaps a sleep, ready to record.
@@ -67,7 +70,7 @@ static bool measure_sampling(EventSpec event, Time duration, Progress progress, 
 static bool measure_sleeps(EventSpec event, Time duration, Progress progress, Machine *machine, GError **error) {
     Setup setup = {.sampler = {.period = MILLISECOND, .clock = CLOCK_CPU}, .duration = duration / SLEEPING_RUNS};
     g_auto(Probe) probe = {0};
-    if (!probe_start(&probe, 1300 * MICROSECOND, MILLISECOND, error) ||
+    if (!probe_start(&probe, BUSY_SPELL, MILLISECOND, error) ||
         !probe_run(&probe, &setup, event, SLEEPING_RUNS, progress, error))
         return false;
     Machine sleeping = {0};

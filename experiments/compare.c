@@ -6,6 +6,9 @@
 
 // Gaps are printed in microseconds, so closer rates than this cannot be told apart.
 #define SAME_GAP_NS 1500
+// Nor can median gaps within these shares of each other, from steady timers and from others.
+#define SAME_STEADY_GAP 0.002
+#define SAME_UNSTEADY_GAP 0.1
 
 static const Analysis *first_locked(GPtrArray *const sides[SIDE_COUNT]) {
     for (Side side = 0; side < SIDE_COUNT; side++)
@@ -19,7 +22,8 @@ static const Analysis *first_locked(GPtrArray *const sides[SIDE_COUNT]) {
 static bool rates_differ(const Analysis *before, const Analysis *after) {
     double first = before->lockstep.pace.gap_ns, second = after->lockstep.pace.gap_ns;
     bool steady = before->lockstep.pace.steady && after->lockstep.pace.steady;
-    return first > 0 && second > 0 && fabs(first - second) > fmax(SAME_GAP_NS, steady ? 0.002 * first : 0.1 * first);
+    return first > 0 && second > 0 &&
+           fabs(first - second) > fmax(SAME_GAP_NS, (steady ? SAME_STEADY_GAP : SAME_UNSTEADY_GAP) * first);
 }
 
 static LockRole role_of_lock(GPtrArray *const sides[SIDE_COUNT]) {

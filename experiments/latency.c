@@ -31,7 +31,7 @@ typedef struct {
     GArray *lengths;
     uint64_t *all_hits;
     Sum *punctual, *late;
-    double whole_passes[2]; // punctual, then late
+    double punctual_passes, late_passes; // that lie within a run
 } Watch;
 
 static size_t unlabelled(const Watch *watch) {
@@ -59,7 +59,8 @@ static void end_pass(Watch *watch) {
     // Only a pass that lies within the run has had all its samples.
     if (watch->begin >= 0 && watch->end <= watch->setup->duration) {
         Sum *sums = is_late ? watch->late : watch->punctual;
-        watch->whole_passes[is_late]++;
+        watch->punctual_passes += !is_late;
+        watch->late_passes += is_late;
         for (size_t i = 0; i <= total(watch); i++) {
             sums[i].time += (double)watch->time[i];
             sums[i].hits += (double)watch->hits[i];
@@ -134,8 +135,8 @@ static Figure share_of(double part, double whole) {
 }
 
 static double excess_time(const Watch *watch, size_t function) {
-    return watch->late[function].time / watch->whole_passes[1] -
-           watch->punctual[function].time / fmax(watch->whole_passes[0], 1);
+    return watch->late[function].time / watch->late_passes -
+           watch->punctual[function].time / fmax(watch->punctual_passes, 1);
 }
 
 static double quantile(GArray *lengths, double level) {
@@ -150,12 +151,12 @@ static void conclude(const Watch *watch) {
     latency->median = quantile(watch->lengths, 0.5);
     latency->p99 = quantile(watch->lengths, 0.99);
     latency->late_samples = whole->hits;
-    latency->caught = share_of(whole->passes_with_hits, watch->whole_passes[1]);
+    latency->caught = share_of(whole->passes_with_hits, watch->late_passes);
     for (size_t i = 0; i < latency->function_count; i++) {
         latency->functions[i] = (LateFunction){
             watch->course->labels->names[i], (double)watch->all_hits[i] / (double)watch->all_hits[total(watch)],
             late[i].hits / whole->hits,      late[i].time / whole->time,
-            excess_time(watch, i),           share_of(late[i].passes_with_hits, watch->whole_passes[1])};
+            excess_time(watch, i),           share_of(late[i].passes_with_hits, watch->late_passes)};
         // Of a caller and a callee that are as much to blame, the callee comes later.
         if (excess_time(watch, i) >= excess_time(watch, latency->cause) * (1 - 1e-3)) latency->cause = i;
     }

@@ -70,6 +70,7 @@ bool check_recordable(const Course *course, const Setup *setup, GError **error) 
                       time_text((Time)((double)setup->duration * MOST_LOGGED / entries)).text);
 }
 
+// With room to spare, since the counts are only means.
 static void clear_recording(Recording *recording, const Course *course, const Setup *setup) {
     size_t steps = (size_t)(1.2 * count_steps(course->workload, setup->duration)) + 1024;
     size_t samples = (size_t)(1.2 * setup_mean_slots(setup, course)) + 1024;

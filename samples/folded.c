@@ -28,7 +28,8 @@ static void note_number(Numbers *numbers, double number) {
     if (numbers->distinct_count < MOST_DISTINCT) numbers->distinct[numbers->distinct_count++] = number;
 }
 
-// A few round numbers are likelier typed by hand than multiples of a period.
+// The smaller the common factor, the more distinct numbers must share it. A few round numbers are likelier typed by
+// hand than multiples of a period.
 static bool share_a_period(const Numbers *numbers, double total) {
     uint64_t divisor = numbers->divisor;
     size_t distinct = numbers->distinct_count;
@@ -36,7 +37,7 @@ static bool share_a_period(const Numbers *numbers, double total) {
            (divisor >= 1000 && (distinct >= 5 || (distinct >= 2 && divisor % 500 != 0)));
 }
 
-// Real counts of many deep stacks always have a tail of rare ones.
+// Real counts of many deep stacks always have a tail of rare ones, and a long recording has many stacks.
 static bool are_too_big(const Numbers *numbers, double total) {
     bool lacks_tail =
         numbers->lines >= 30 && numbers->frames >= 5 * numbers->lines && numbers->small_lines < numbers->lines / 4;

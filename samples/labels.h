@@ -14,7 +14,8 @@ typedef struct {
     size_t function_count; // numbered afresh, in the order in which Stacks first met them
     const char **names;    // by function; borrowed from the Stacks
     Label *of_stack;       // LABEL_NONE for a stack that is not visible
-    // Label i credits the functions credited[first_credited[i]] up to credited[first_credited[i + 1]], each once.
+    // Label i credits the functions credited[first_credited[i]] up to credited[first_credited[i + 1]], each once,
+    // from the top of the stack down.
     size_t *first_credited;
     uint32_t *credited;
 } Labels;

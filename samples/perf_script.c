@@ -31,7 +31,7 @@ typedef struct {
     int64_t time_ns;
     double period;
     Function *frames; // from the leaf down; there is room for MOST_FRAMES
-    size_t depth;
+    size_t depth;     // how many of them there are
 } Reader;
 
 static bool piece_is(Piece piece, const char *text) {

@@ -6,6 +6,10 @@
 
 enum { MOST_INSTRUCTIONS = 10000, MOST_CYCLES = 100000, MOST_WIDTH = 16, MOST_NEEDS = 16 };
 
+enum { DEFAULT_WIDTH = 4 };
+#define DEFAULT_CYCLE (NANOSECOND / 3)
+#define SHORTEST_CYCLE (NANOSECOND / 20)
+
 enum { CPU_CLOCK, CPU_WIDTH };
 static const char *const CPU_KEYS[] = {"clock", "retire_width"};
 
@@ -29,7 +33,7 @@ typedef struct {
 } Reader;
 
 static bool parse_clock(const char *text, Time *cycle, GError **error) {
-    if (parse_period(text, cycle, NULL) && *cycle >= 50 && *cycle <= MICROSECOND) return true;
+    if (parse_period(text, cycle, NULL) && *cycle >= SHORTEST_CYCLE && *cycle <= MICROSECOND) return true;
     return fail_input(error, "'%s' should be a rate from 1MHz to 20GHz, such as 3GHz", text);
 }
 
@@ -173,8 +177,8 @@ bool read_instructions(const YamlFile *file, const yaml_node_t *cpu, const yaml_
     g_autoptr(GArray) written = g_array_new(false, false, sizeof(Written));
     g_autoptr(GArray) instructions = g_array_new(false, false, sizeof(Instruction));
     g_array_set_clear_func(instructions, clear_instruction);
-    Reader reader = {file, workload, 4, written, instructions};
-    workload->cpu_cycle = NANOSECOND / 3;
+    Reader reader = {file, workload, DEFAULT_WIDTH, written, instructions};
+    workload->cpu_cycle = DEFAULT_CYCLE;
     if (cpu && !read_cpu(&reader, cpu, error)) return false;
     size_t length = yaml_file_length(file, list, "instructions", error);
     for (size_t i = 0; i < length; i++)

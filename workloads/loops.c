@@ -6,6 +6,8 @@
 
 // A loop that varies by more than this share of its length forgets its phase within a few turns.
 #define MOST_VARIATION 0.1
+// A trace has a rhythm where this share of its frames keep to it.
+#define LEAST_ON_BEAT 0.7
 enum { FEWEST_TURNS = 20 };
 
 // The ticks of a run in which no occasional step runs.
@@ -93,5 +95,5 @@ Time trace_rhythm(const Workload *workload) {
         if (fabs(all[i] / median - 1) < 0.5) sum += all[i], regular++;
     double close = 0;
     for (size_t i = 0; i < gaps->len; i++) close += fabs(all[i] / median - 1) < 2 * MOST_VARIATION;
-    return close >= 0.7 * gaps->len ? llround(sum / regular) : 0;
+    return close >= LEAST_ON_BEAT * gaps->len ? llround(sum / regular) : 0;
 }
