@@ -66,8 +66,10 @@ G_STATIC_ASSERT(offsetof(Spin, longest_stride) == 8 && offsetof(Spin, before) ==
 #define PIECE ""
 #endif
 
-// The original is only ever copied, so it is kept as data.
-__asm__(".pushsection .rodata\n.balign 16\npiece_begin:\n" PIECE "piece_end:\n.popsection");
+// The original is only ever copied, so it is kept as data. Its labels are global, since link-time optimization may put
+// the code that uses them in another object.
+__asm__(".globl piece_begin, piece_end\n.hidden piece_begin, piece_end\n"
+        ".pushsection .rodata\n.balign 16\npiece_begin:\n" PIECE "piece_end:\n.popsection");
 extern const char piece_begin[] __attribute__((visibility("hidden"))),
     piece_end[] __attribute__((visibility("hidden")));
 
