@@ -96,19 +96,29 @@ static bool draw(Report *report, GError **error) {
     return file != NULL;
 }
 
+static GString *render(const Report *report, GError **error) {
+    if (report->format == FORMAT_TABLE) return g_string_new(report->page->str);
+    if (report->format == FORMAT_CSV) {
+        GString *out = g_string_new(NULL);
+        csv_render(out, report->document, report->csv_rows);
+        return out;
+    }
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    const char *json = json_object_to_json_string_ext(report->document, style);
+    if (json) return g_string_append_c(g_string_new(json), '\n');
+    fail_run(error, "the JSON does not fit in memory, or in its limit of 2 GiB; use --format csv");
+    return NULL;
+}
+
 GString *report_deliver(Report *report, GError **error) {
     if (report->plot && !draw(report, error)) return NULL;
+    g_autoptr(GString) out = render(report, error);
+    if (!out) return NULL;
     // All are flushed first, so that a full disk replaces none of them.
     for (size_t i = 0; i < report->files->len; i++)
         if (!output_file_flush(report->files->pdata[i], error)) return NULL;
     for (size_t i = 0; i < report->files->len; i++)
         if (!output_file_commit(report->files->pdata[i], error)) return NULL;
 
-    GString *out = g_string_new(report->format == FORMAT_TABLE ? report->page->str : NULL);
-    if (report->format == FORMAT_CSV) csv_render(out, report->document, report->csv_rows);
-    if (report->format == FORMAT_JSON) {
-        int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-        g_string_append_c(g_string_append(out, json_object_to_json_string_ext(report->document, style)), '\n');
-    }
-    return out;
+    return g_steal_pointer(&out);
 }

@@ -1,5 +1,6 @@
 #include "cli/pages/result_document.h"
 
+#include "cli/output/lazy_rows.h"
 #include "experiments/diagnosis.h"
 
 static void put_time_or_null(json_object *object, const char *key, bool known, Time time) {
@@ -46,8 +47,34 @@ void put_figure(json_object *object, const char *key, Figure figure) {
     put_number(object, error_key, figure.error);
 }
 
-static void append_function(json_object *functions, const Study *study, const FunctionResult *function) {
-    json_object *object = append_object(functions);
+// A copy, since the document outlasts the result and the workload that has the names.
+typedef struct {
+    const IntervalMethod *methods[MOST_INTERVAL_METHODS];
+    size_t method_count, count;
+    FunctionResult all[];
+} Functions;
+
+static Functions *functions_new(const Study *study, const Result *result) {
+    Functions *functions = g_malloc(sizeof(Functions) + result->function_count * sizeof(FunctionResult));
+    functions->method_count = study->method_count;
+    functions->count = result->function_count;
+    for (size_t i = 0; i < study->method_count; i++) functions->methods[i] = study->methods[i];
+    for (size_t i = 0; i < result->function_count; i++) {
+        functions->all[i] = result->functions[i];
+        functions->all[i].name = g_strdup(result->functions[i].name);
+    }
+    return functions;
+}
+
+static void functions_free(void *source) {
+    Functions *functions = source;
+    for (size_t i = 0; i < functions->count; i++) g_free((char *)functions->all[i].name);
+    g_free(functions);
+}
+
+static void describe_function(json_object *object, const void *source, size_t index) {
+    const Functions *functions = source;
+    const FunctionResult *function = &functions->all[index];
     put_text(object, "name", function->name);
     put_number(object, "true_share", function->true_share);
     put_number(object, "mean", function->mean);
@@ -60,9 +87,9 @@ static void append_function(json_object *functions, const Study *study, const Fu
     put_number(object, "highest", function->highest);
     put_number(object, "example", function->example);
     json_object *intervals = put_object(object, "intervals");
-    for (size_t i = 0; i < study->method_count; i++) {
+    for (size_t i = 0; i < functions->method_count; i++) {
         const IntervalResult *result = &function->intervals[i];
-        json_object *interval = put_object(intervals, study->methods[i]->name);
+        json_object *interval = put_object(intervals, functions->methods[i]->name);
         put_figure(interval, "coverage", result->coverage);
         put_number(interval, "width", result->width);
         put_number(interval, "undecided", result->undecided);
@@ -82,7 +109,7 @@ json_object *append_result(json_object *results, const Study *study, const Resul
     put_number(object, "overhead", result->overhead);
     put_text(object, "finding", FINDING_NAMES[diagnose(result).finding]);
     put_resonance(object, &result->resonance);
-    json_object *functions = put_array(object, "functions");
-    for (size_t i = 0; i < result->function_count; i++) append_function(functions, study, &result->functions[i]);
+    put_lazy_rows(object, "functions",
+                  (LazyRows){result->function_count, describe_function, functions_new(study, result), functions_free});
     return object;
 }

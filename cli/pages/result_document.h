@@ -11,5 +11,5 @@ void put_resonance(json_object *object, const Resonance *resonance);
 // Adds `key`, and its Monte Carlo error as `key`_se.
 void put_figure(json_object *object, const char *key, Figure figure);
 
-// Adds an element to "results", and returns it.
+// Adds an element to "results", and returns it. Its "functions" are lazy rows.
 json_object *append_result(json_object *results, const Study *study, const Result *result);

@@ -1,5 +1,6 @@
 #include "cli/pages/simulate_page.h"
 
+#include "cli/output/lazy_rows.h"
 #include "cli/output/text.h"
 #include "cli/pages/result_words.h"
 
@@ -66,22 +67,28 @@ static const char *section_title(Page *page, const Result *result) {
     return kept(page, "%s", title->str);
 }
 
+static int by_falling_share(const void *a, const void *b) {
+    double first = (*(const FunctionResult *const *)a)->true_share,
+           second = (*(const FunctionResult *const *)b)->true_share;
+    return (first < second) - (first > second);
+}
+
 // All that have a share, in the workload's order; or the largest, and the one that the conclusion names.
 static json_object *rows_to_show(Page *page, const Result *result, json_object *functions, size_t most) {
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    for (const FunctionResult *f = result->functions; f < result->functions + result->function_count; f++)
+        if (f->true_share != 0 || f->highest > 0) g_ptr_array_add(shown, (void *)f);
+    if (shown->len > most) {
+        page->left_out = MAX(page->left_out, shown->len - most);
+        g_ptr_array_sort(shown, by_falling_share);
+        g_ptr_array_set_size(shown, (int)most);
+        const FunctionResult *named = &result->functions[diagnose(result).function];
+        if (most > 1 && !g_ptr_array_find(shown, named, NULL)) shown->pdata[most - 1] = (void *)named;
+    }
     json_object *rows = json_object_new_array();
-    for (size_t i = 0; i < result->function_count; i++)
-        if (result->functions[i].true_share != 0 || result->functions[i].highest > 0)
-            json_object_array_add(rows, json_object_get(json_object_array_get_idx(functions, i)));
-    size_t count = json_object_array_length(rows);
-    if (count <= most) return rows;
-    page->left_out = MAX(page->left_out, count - most);
-    json_object *top = table_top_rows(rows, "true_share", most);
-    json_object *named = json_object_array_get_idx(functions, diagnose(result).function);
-    bool shown = false;
-    for (size_t i = 0; i < most; i++) shown |= json_object_array_get_idx(top, i) == named;
-    if (!shown && most > 1) json_object_array_put_idx(top, most - 1, json_object_get(named));
-    json_object_put(rows);
-    return top;
+    for (size_t i = 0; i < shown->len; i++)
+        json_object_array_add(rows, rows_get(functions, (const FunctionResult *)shown->pdata[i] - result->functions));
+    return rows;
 }
 
 static void clear_section(void *section) {

@@ -89,3 +89,13 @@ def test_memory_does_not_grow_with_duration_or_trials():
     small = peak_kib("--trials", "2000", "--duration", "100ms")
     assert 0 < peak_kib("--trials", "50000", "--duration", "100ms") < small + 1024
     assert 0 < peak_kib("--trials", "1000", "--duration", "1000s") < small + 1024
+
+
+@pytest.mark.skipif(SANITIZED, reason="freed memory is held back")
+@pytest.mark.parametrize("form", ["table", "json", "csv"])
+def test_very_many_functions_are_written_one_at_a_time(simprof, form):
+    # All 80,000 rows at once, as JSON objects, would not fit under the cap.
+    path = steps_file(simprof, *(f"name: f{i}, time: {1 + i % 50}us" for i in range(20000)))
+    out = simprof.text("--workload", path, "--sampler", "fixed,jitter,grid,poisson", "--trials", 2, "--threads", 1,
+                       "--format", form, preexec_fn=cap)
+    assert "left out" in out if form == "table" else out.count("f19999") >= 4

@@ -39,6 +39,12 @@ def test_many_functions_are_cut_short_in_the_table_alone(simprof):
     assert len(simprof.json(*words)["results"][0]["functions"]) == 300
 
 
+def test_json_is_indented_throughout(simprof):
+    text = simprof.text("--format", "json")
+    assert [len(line) - len(line.lstrip()) for line in text.splitlines()] == [
+        len(line) - len(line.lstrip()) for line in json.dumps(json.loads(text), indent=2).splitlines()]
+
+
 def test_trials_and_samples_agree_with_the_summary(simprof):
     result = simprof.json("--sampler", "jitter", "--trials", 50, "--per-trial", "t.csv", "--samples-out", "s.txt")
     hot = by_name(result["results"][0])["hot"]
