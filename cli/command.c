@@ -62,3 +62,9 @@ bool read_confidence(const Arguments *arguments, double *confidence, GError **er
     if (*confidence >= 0.01 && *confidence <= 1 - 0.999e-9) return true;
     return fail_input(error, "--confidence: give a level from 1%% to 99.9999999%%, such as 95%%");
 }
+
+bool open_option_file(const Arguments *arguments, const char *option, Report *report, FILE **file, GError **error) {
+    const char *path = argument_text(arguments, option);
+    *file = path ? report_open_file(report, option, path, error) : NULL;
+    return !path || *file;
+}

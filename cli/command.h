@@ -42,3 +42,6 @@ Report *command_run(const Command *command, const char *const *words, Progress p
 
 // --confidence, 95% unless given.
 bool read_confidence(const Arguments *arguments, double *confidence, GError **error);
+
+// The file that an option names for output, or NULL where it was not given.
+bool open_option_file(const Arguments *arguments, const char *option, Report *report, FILE **file, GError **error);

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <gsl/gsl_errno.h>
 #include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { EXIT_NEGATIVE = 3 };

@@ -1,3 +1,4 @@
+#include "cli/options/profile_options.h"
 #include "cli/pages/analyze_page.h"
 #include "cli/pages/interval_plot.h"
 

@@ -1,5 +1,6 @@
 #include "experiments/calibrate.h"
 #include "cli/options/hardware_options.h"
+#include "cli/pages/result_document.h"
 #include "experiments/verdict.h"
 #include "sim/machine_file.h"
 

@@ -1,3 +1,4 @@
+#include "cli/options/profile_options.h"
 #include "cli/pages/compare_page.h"
 #include "cli/pages/interval_plot.h"
 

@@ -3,6 +3,7 @@
 #include "cli/pages/simulate_page.h"
 #include "cli/pages/simulate_plot.h"
 #include "cli/pages/trial_files.h"
+#include "cli/views/view.h"
 
 static const OptionGroup OWN_OPTIONS = {
     "Output",
@@ -13,12 +14,6 @@ static const OptionGroup OWN_OPTIONS = {
         {"samples-out", "FILE", "write the first sampler's first run as perf script text", NULL},
         {0},
     }};
-
-static bool open_if_given(const Arguments *arguments, const char *option, Report *report, FILE **file, GError **error) {
-    const char *path = argument_text(arguments, option);
-    *file = path ? report_open_file(report, option, path, error) : NULL;
-    return !path || *file;
-}
 
 static bool simulate_each(const Model *model, FILE *per_trial, GPtrArray *results, Progress progress, Report *report,
                           GError **error) {
@@ -48,10 +43,8 @@ static bool conclude(const Model *model, const GPtrArray *results, Progress prog
     return true;
 }
 
-static bool write_usual_page(const Scene *scene, bool fewer_trials, GError **error) {
-    write_simulate_page(scene->report, scene->model, scene->results, scene->top, fewer_trials);
-    if (workload_is_instructions(scene->model->workload) && !argument_given(scene->arguments, "precise"))
-        report_line(scene->report, "An interrupt blames the instruction after the slow one; --precise does not.");
+static bool write_usual_page(const Scene *scene, GError **error) {
+    write_simulate_page(scene);
     return conclude(scene->model, scene->results, scene->progress, scene->report, error) &&
            (!scene->report->plot || plot_simulation(scene, error));
 }
@@ -62,14 +55,13 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     const View *view;
     FILE *per_trial, *samples_out;
     if (!model || !argument_count(arguments, "top", 1, MOST_FUNCTIONS, &top, error) ||
-        !choose_view(arguments, model, &view, error) || !check_panels(arguments, view, error) ||
+        !choose_view(arguments, model, &view, error) || !check_panels(arguments, view ? view->option : NULL, error) ||
         !affordable_trials(&model->study, model_setup(model, 0), model->setups->len, DEFAULT_TRIALS,
                            view ? DEFAULT_WORK / 8 : DEFAULT_WORK, error) ||
-        !open_if_given(arguments, "per-trial", report, &per_trial, error) ||
-        !open_if_given(arguments, "samples-out", report, &samples_out, error))
+        !open_option_file(arguments, "per-trial", report, &per_trial, error) ||
+        !open_option_file(arguments, "samples-out", report, &samples_out, error))
         return false;
     const Study *study = &model->study;
-    bool fewer_trials = !asked_trials && study->trials < DEFAULT_TRIALS;
     warn_of_fewer_trials(arguments, study, report);
     if (samples_out && model->setups->len > 1)
         report_warning(report, "--samples-out holds a run of %s; --sampler picks another",
@@ -81,7 +73,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     Scene scene = {arguments, model, results, asked_trials, top, {whole.report, first.to, whole.to}, report};
     report->csv_rows = view ? view->csv_rows : "results.functions";
     return simulate_each(model, per_trial, results, first, report, error) &&
-           (view ? view->show(&scene, error) : write_usual_page(&scene, fewer_trials, error)) &&
+           (view ? view->show(&scene, error) : write_usual_page(&scene, error)) &&
            (!samples_out || write_samples(samples_out, study, model_setup(model, 0), whole, error));
 }
 

@@ -1,12 +1,9 @@
 #include "cli/options/hardware_options.h"
-#include "cli/output/text.h"
 #include "cli/pages/trial_files.h"
 #include "cli/pages/validate_page.h"
 #include "cli/pages/validate_plot.h"
 #include "experiments/calibrate.h"
 #include "hardware/recorder.h"
-
-#include <inttypes.h>
 
 #define CALIBRATION_TIME (400 * MILLISECOND)
 
@@ -94,30 +91,13 @@ static bool prepare_machine(const Arguments *arguments, Model *model, const Vali
     return true;
 }
 
-// One line a sample, as perf script prints them without call stacks.
-static void write_measured_samples(FILE *file, const Course *course, const Measurement *measured, EventSpec event) {
-    const Stacks *stacks = course->workload->stacks;
-    g_autofree Stack *stack_of_label = g_new0(Stack, course->labels->count);
-    for (Stack stack = 0; stack < stacks_count(stacks); stack++)
-        if (course->labels->of_stack[stack] != LABEL_NONE) stack_of_label[course->labels->of_stack[stack]] = stack;
-    for (size_t i = 0; i < measured->first_run->len; i++) {
-        const MeasuredSample *sample = &g_array_index(measured->first_run, MeasuredSample, i);
-        if (sample->label == LABEL_NONE) continue;
-        g_autofree char *name = text_printable(stacks_name(stacks, stacks_top(stacks, stack_of_label[sample->label])));
-        fprintf(file, "simprof 1 %.9f: %" PRId64 " %s: %" PRIx64 " %s (played)\n", to_seconds(sample->time),
-                measured->result->setup.sampler.period / NANOSECOND, event.type->name, sample->address, name);
-    }
-}
-
 static bool validate_each(const Arguments *arguments, Model *model, const ValidationRequest *request,
                           GPtrArray *validations, Report *report, GError **error) {
-    const char *rows_path = argument_text(arguments, "per-trial"),
-               *samples_path = argument_text(arguments, "samples-out");
     Study study = model->study;
     PerTrialFile rows = {NULL, &study};
-    FILE *samples = NULL;
-    if ((rows_path && !(rows.file = report_open_file(report, "per-trial", rows_path, error))) ||
-        (samples_path && !(samples = report_open_file(report, "samples-out", samples_path, error))) ||
+    FILE *samples;
+    if (!open_option_file(arguments, "per-trial", report, &rows.file, error) ||
+        !open_option_file(arguments, "samples-out", report, &samples, error) ||
         !prepare_machine(arguments, model, request, report->progress, error))
         return false;
     if (rows.file) study.listener = per_trial_start(&rows);

@@ -1,7 +1,6 @@
 #include "cli/output/document.h"
 
 #include <math.h>
-#include <string.h>
 
 static json_object *new_number(double number, const char *format) {
     if (!isfinite(number)) return NULL;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LINE_PIXELS = 25, PICTURE_WIDTH = 112, AXIS_MARGIN = 10, MOST_NAME_WIDTH = 24 };
+enum { PICTURE_WIDTH = 112, AXIS_MARGIN = 10, MOST_NAME_WIDTH = 24 };
 
 static const struct {
     int picture, terminal; // line types; a terminal draws each with the character below
@@ -82,7 +82,6 @@ static void start(Panels *panels, const char *title, const char *x_label, int ma
 void panel_start(Panels *panels, const char *title, const char *x_label, const char *y_label, int lines) {
     Plot *plot = panels->plot;
     // A terminal cannot turn text, so there the label stands above its axis.
-
     start(panels, title, x_label, plot->in_terminal ? AXIS_MARGIN - 2 : AXIS_MARGIN, lines);
     if (plot->in_terminal)
         plot_add(plot, "set label %s at screen 0,line(%d) left", plot_quote(plot, "%s", y_label),

@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { USUAL_HEIGHT = 560 };
+
 typedef struct PlotKind {
     const char *ending;
     const char *terminal; // NULL where the script itself is wanted
@@ -14,7 +16,7 @@ typedef struct PlotKind {
 } PlotKind;
 
 static const PlotKind KINDS[] = {
-    {"-", "dumb noenhanced nofeed", 79, 1.0 / 25},
+    {"-", "dumb noenhanced nofeed", SCREEN_WIDTH - 1, 1.0 / LINE_PIXELS},
     {".png", "pngcairo noenhanced font 'sans,11'", 1000, 1},
     {".svg", "svg noenhanced dynamic background 'white' font 'sans-serif,14'", 1000, 1},
     {".pdf", "pdfcairo noenhanced font 'sans,14'", 10, 0.01},
@@ -41,7 +43,7 @@ Plot *plot_new(const char *path, GError **error) {
     const PlotKind *kind = kind_of(path);
     if (!can_draw(kind, path, error)) return NULL;
     Plot *plot = g_new(Plot, 1);
-    *plot = (Plot){g_strdup(path), kind, kind == &KINDS[0], 560, g_string_new(NULL), g_string_chunk_new(1024)};
+    *plot = (Plot){g_strdup(path), kind, kind == &KINDS[0], USUAL_HEIGHT, g_string_new(NULL), g_string_chunk_new(1024)};
     return plot;
 }
 
@@ -63,6 +65,7 @@ void plot_add(Plot *plot, const char *format, ...) {
 
 static void append_drawable(GString *out, const Plot *plot, gunichar character) {
     // Through cairo, a character that no installed font has is drawn as a box that covers the whole picture.
+    // Any font has Latin, Greek, Cyrillic and punctuation.
     bool is_common =
         character < 0x250 || (character >= 0x391 && character < 0x460) || (character >= 0x2010 && character < 0x2028);
     bool by_cairo = plot->kind->terminal && strstr(plot->kind->terminal, "cairo");

@@ -3,13 +3,15 @@
 
 #include "base/error.h"
 
+enum { LINE_PIXELS = 25 }; // a line of text, in a picture's height
+
 // Line types 1 to 8 are Okabe and Ito's colours, which the colour-blind can tell apart: 1 blue, 2 vermilion, 3 green,
 // 4 orange, 5 purple, 6 sky blue, 7 black, 8 grey.
 typedef struct {
     char *path;
     const struct PlotKind *kind;
     bool in_terminal; // 79 columns of ASCII, so keep it plain
-    int height;       // in pixels at a width of 1000; a terminal gets a line for each 25
+    int height;       // in pixels at a width of 1000; a terminal gets a line for each LINE_PIXELS
     GString *script;
     GStringChunk *quoted;
 } Plot;

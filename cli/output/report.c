@@ -10,6 +10,7 @@ Report *report_new(const char *command, Progress progress) {
     *report = (Report){.progress = progress,
                        .document = json_object_new_object(),
                        .page = g_string_new(NULL),
+                       .kept = g_ptr_array_new_with_free_func(g_free),
                        .warnings = g_ptr_array_new_with_free_func(g_free),
                        .files = g_ptr_array_new_with_free_func((GDestroyNotify)output_file_free)};
     put_text(report->document, "version", SIMPROF_VERSION);
@@ -22,6 +23,7 @@ void report_free(Report *report) {
     if (!report) return;
     json_object_put(report->document);
     g_string_free(report->page, true);
+    g_ptr_array_unref(report->kept);
     plot_free(report->plot);
     g_ptr_array_unref(report->warnings);
     g_ptr_array_unref(report->files);
@@ -55,6 +57,15 @@ void report_paragraph(Report *report, const char *format, ...) {
 void report_table(Report *report, const Column *columns, const Section *sections, size_t section_count) {
     leave_gap(report);
     table_render(report->page, columns, sections, section_count);
+}
+
+const char *report_keep(Report *report, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    char *text = g_strdup_vprintf(format, values);
+    va_end(values);
+    g_ptr_array_add(report->kept, text);
+    return text;
 }
 
 void report_conclusion(Report *report, const char *text) {
@@ -96,7 +107,7 @@ static bool draw(Report *report, GError **error) {
     return file != NULL;
 }
 
-static GString *render(const Report *report, GError **error) {
+GString *report_text(const Report *report, GError **error) {
     if (report->format == FORMAT_TABLE) return g_string_new(report->page->str);
     if (report->format == FORMAT_CSV) {
         GString *out = g_string_new(NULL);
@@ -112,7 +123,7 @@ static GString *render(const Report *report, GError **error) {
 
 GString *report_deliver(Report *report, GError **error) {
     if (report->plot && !draw(report, error)) return NULL;
-    g_autoptr(GString) out = render(report, error);
+    g_autoptr(GString) out = report_text(report, error);
     if (!out) return NULL;
     // All are flushed first, so that a full disk replaces none of them.
     for (size_t i = 0; i < report->files->len; i++)

@@ -15,6 +15,7 @@ typedef struct {
     json_object *settings; // what reproduces the result
     const char *csv_rows;  // see csv_render
     GString *page;
+    GPtrArray *kept;     // see report_keep
     Plot *plot;          // NULL unless one was asked for
     GPtrArray *warnings; // for standard error
     GPtrArray *files;    // OutputFile
@@ -30,6 +31,9 @@ void report_line(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void report_paragraph(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void report_table(Report *report, const Column *columns, const Section *sections, size_t section_count);
 
+// A text that lasts as long as the report, for a table's headings, paths and titles.
+const char *report_keep(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 // The last paragraph, which is also the document's "conclusion".
 void report_conclusion(Report *report, const char *text);
 
@@ -38,5 +42,8 @@ void report_warning(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3)
 // A file that replaces any older one only when the whole command has succeeded. `option` is named in errors.
 FILE *report_open_file(Report *report, const char *option, const char *path, GError **error);
 
-// Draws the plot, puts the files in place, and returns what goes to standard output.
+// What goes to standard output, in the report's format.
+GString *report_text(const Report *report, GError **error);
+
+// Draws the plot, puts the files in place, and returns that text.
 GString *report_deliver(Report *report, GError **error);

@@ -41,6 +41,10 @@ char *text_fitted(const char *text, size_t width) {
     return g_strdup_printf("%.*s...%s", (int)(head_end - whole), whole, tail);
 }
 
+char *name_words(const char *name) {
+    return text_fitted(name, SCREEN_WIDTH / 2);
+}
+
 static bool is_unit_after_number(const char *space) {
     static const char *const UNITS[] = {"ps", "ns", "us", "ms", "s", "min", "h", "Hz", "kHz", "MHz", "GHz", NULL};
     g_autofree char *word = g_strndup(space + 1, strcspn(space + 1, " ,.;:)"));

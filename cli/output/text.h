@@ -11,6 +11,9 @@ char *text_printable(const char *text);
 // The same, cut to `width` columns with "..." in its middle.
 char *text_fitted(const char *text, size_t width);
 
+// A function's name, cut to fit in a sentence. The caller frees it.
+char *name_words(const char *name);
+
 // The columns that printable text takes.
 size_t text_width(const char *text);
 

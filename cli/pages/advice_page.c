@@ -11,10 +11,10 @@ typedef struct {
     const Request *request;
     const Advice *advice;
     const Workload *workload;
-} View;
+} Page;
 
-static double overhead_of(const View *view) {
-    return request_overhead(view->request, &view->advice->setup, view->advice->samples);
+static double overhead_of(const Page *page) {
+    return request_overhead(page->request, &page->advice->setup, page->advice->samples);
 }
 
 static char *command_of(const Setup *setup) {
@@ -22,18 +22,18 @@ static char *command_of(const Setup *setup) {
     return as_it_is ? preset_command(setup->preset, setup->sampler.period, setup->duration) : NULL;
 }
 
-static void put_settings(const View *view) {
-    const Advice *advice = view->advice;
-    json_object *document = view->report->document;
+static void put_settings(const Page *page) {
+    const Advice *advice = page->advice;
+    json_object *document = page->report->document;
     put_text(document, "recommendation", NULL);
     put_text(document, "closest", NULL);
     json_object *object =
-        put_object(document, view->report->csv_rows = advice->obstacle ? "closest" : "recommendation");
+        put_object(document, page->report->csv_rows = advice->obstacle ? "closest" : "recommendation");
     g_autofree char *command = command_of(&advice->setup);
     double trials = (double)advice->check.result->trials, success = advice->check.success;
     put_setup(object, &advice->setup);
     put_flag(object, "meets_request", !advice->obstacle);
-    put_number(object, "overhead", overhead_of(view));
+    put_number(object, "overhead", overhead_of(page));
     put_text(object, "command", command);
     put_number(object, "samples", advice->samples);
     put_number(object, "independent_samples", advice->independent_samples);
@@ -54,9 +54,9 @@ static void put_settings(const View *view) {
     }
 }
 
-static void write_goal(const View *view) {
-    const Goal *goal = &view->request->goal;
-    g_autofree char *name = view->workload ? text_fitted(view->workload->name, 50) : g_strdup("any program");
+static void write_goal(const Page *page) {
+    const Goal *goal = &page->request->goal;
+    g_autofree char *name = page->workload ? text_fitted(page->workload->name, 50) : g_strdup("any program");
     g_autoptr(GString) words = g_string_new(NULL);
     if (goal->precision > 0 && goal->precision < 1)
         g_string_printf(words, "every function within %g point%s of its share", 100 * goal->precision,
@@ -64,96 +64,96 @@ static void write_goal(const View *view) {
     if (goal->detect > 0)
         g_string_append_printf(words, "%sa function of %g%% seen", words->len ? ", and " : "", 100 * goal->detect);
     g_string_append_printf(words, "%s in %.9g%% of runs", words->len ? "" : "counts that hold", 100 * goal->confidence);
-    if (view->workload && view->request->base.drift > 0)
+    if (page->workload && page->request->base.drift > 0)
         g_string_append_printf(words, ", with their speeds drawn within %s",
-                               percent_text(view->request->base.drift).text);
-    report_line(view->report, "For %s: %s.", name, words->str);
+                               percent_text(page->request->base.drift).text);
+    report_line(page->report, "For %s: %s.", name, words->str);
 }
 
-G_GNUC_PRINTF(3, 4) static void define(const View *view, const char *term, const char *format, ...) {
+G_GNUC_PRINTF(3, 4) static void define(const Page *page, const char *term, const char *format, ...) {
     va_list values;
     va_start(values, format);
     g_autofree char *meaning = g_strdup_vprintf(format, values);
     va_end(values);
-    text_define(view->report->page, term, TERM_COLUMN, meaning);
+    text_define(page->report->page, term, TERM_COLUMN, meaning);
 }
 
-static void write_settings(const View *view, bool cost_assumed) {
-    const Advice *advice = view->advice;
+static void write_settings(const Page *page, bool cost_assumed) {
+    const Advice *advice = page->advice;
     const Setup *setup = &advice->setup;
     const Sampler *sampler = &setup->sampler;
-    report_paragraph(view->report, advice->obstacle ? "Nothing meets that. This comes closest:" : "Use:");
-    define(view, "sampler", "%s", setup_text(setup).text);
+    report_paragraph(page->report, advice->obstacle ? "Nothing meets that. This comes closest:" : "Use:");
+    define(page, "sampler", "%s", setup_text(setup).text);
     if (sampler->event)
-        define(view, "period", "%s", sampler_period_text(sampler).text);
+        define(page, "period", "%s", sampler_period_text(sampler).text);
     else
-        define(view, "period", "%s (%s)", time_text(sampler->period).text, rate_text(sampler->period).text);
-    define(view, "duration", "%s%s, for %s sample%s", time_text(setup->duration).text,
-           !view->workload && (sampler->clock == CLOCK_CPU || sampler->drop_idle) ? " of busy time" : "",
+        define(page, "period", "%s (%s)", time_text(sampler->period).text, rate_text(sampler->period).text);
+    define(page, "duration", "%s%s, for %s sample%s", time_text(setup->duration).text,
+           !page->workload && (sampler->clock == CLOCK_CPU || sampler->drop_idle) ? " of busy time" : "",
            count_text(advice->samples).text, round(advice->samples) == 1 ? "" : "s");
-    if (view->request->cost > 0)
-        define(view, "overhead", "%s, at %s a sample%s", percent_text(overhead_of(view)).text,
-               time_text(llround(view->request->cost)).text,
+    if (page->request->cost > 0)
+        define(page, "overhead", "%s, at %s a sample%s", percent_text(overhead_of(page)).text,
+               time_text(llround(page->request->cost)).text,
                cost_assumed ? " (assumed; see --cost and --machine)" : "");
-    define(view, "checked", "%s of %s fresh runs%s met the goal", percent_text(advice->check.success).text,
-           count_text((double)advice->check.result->trials).text, view->workload ? "" : " of the hardest program");
+    define(page, "checked", "%s of %s fresh runs%s met the goal", percent_text(advice->check.success).text,
+           count_text((double)advice->check.result->trials).text, page->workload ? "" : " of the hardest program");
     if (advice->resonance.order) {
         g_autofree char *words = resonance_words(&advice->resonance, sampler);
         double change = advice->resonant_speed - 1;
         g_autofree char *speed =
             g_strdup_printf("if it runs %s %s", percent_text(fabs(change)).text, change > 0 ? "faster" : "slower");
-        define(view, "resonance", "the worst in reach is %s %s; the RMSE there is %s", words,
+        define(page, "resonance", "the worst in reach is %s %s; the RMSE there is %s", words,
                fabs(change) < 1e-8 ? "at its own speed" : speed, percent_text(advice->resonant_rmse).text);
     }
     // On a line of its own however long, so that it can be pasted.
     g_autofree char *command = command_of(setup);
-    if (command) g_string_append_printf(view->report->page, "\n  %s\n", command);
+    if (command) g_string_append_printf(page->report->page, "\n  %s\n", command);
 }
 
-static void write_counts(const View *view) {
+static void write_counts(const Page *page) {
     static const Column COLUMNS[] = {{"function", CELL_NAME, "name", NULL},
                                      {"share", CELL_SHARE, "true_share", NULL},
                                      {"samples", CELL_COUNT, "low_count", "high_count"},
                                      {0}};
-    json_object *functions = value_at(view->report->document, "functions");
+    json_object *functions = value_at(page->report->document, "functions");
     g_autoptr(json_object) rows = table_top_rows(functions, "true_share", MOST_ROWS);
     size_t shown = json_object_array_length(rows), left_out = json_object_array_length(functions) - shown;
     while (shown > 1 && number_at(json_object_array_get_idx(rows, shown - 1), "true_share") == 0)
         json_object_array_del_idx(rows, --shown, 1), left_out = 0;
-    report_paragraph(view->report, "A test can assert these counts of about %s. They all hold in %.9g%% of runs:",
-                     count_text(view->advice->samples).text, 100 * view->request->goal.confidence);
-    report_table(view->report, COLUMNS, &(Section){NULL, rows}, 1);
-    if (left_out) report_line(view->report, "--format json has %s more.", count_text((double)left_out).text);
+    report_paragraph(page->report, "A test can assert these counts of about %s. They all hold in %.9g%% of runs:",
+                     count_text(page->advice->samples).text, 100 * page->request->goal.confidence);
+    report_table(page->report, COLUMNS, &(Section){NULL, rows}, 1);
+    if (left_out) report_line(page->report, "--format json has %s more.", count_text((double)left_out).text);
 }
 
-static void add_reason(const View *view, GString *words) {
-    const Advice *advice = view->advice;
+static void add_reason(const Page *page, GString *words) {
+    const Advice *advice = page->advice;
     const Sampler *sampler = &advice->setup.sampler;
     double ratio = advice->samples / advice->independent_samples;
     if (is_proof_against_aliasing(sampler))
         g_string_append(words, sampler->kind == SAMPLER_GRID
                                    ? "One sample at a random point of each period cannot lock onto any loop. "
                                    : "Exponential gaps cannot lock onto any loop. ");
-    else if (!view->workload)
+    else if (!page->workload)
         g_string_append(words, "This sampler's phase wanders, which breaks any lock, but only slowly. ");
     else if (ratio < 0.9)
         g_string_append(words, "At this period the samples spread evenly over this workload; another one may lock. ");
-    if (!is_proof_against_aliasing(sampler) && view->request->goal.precision > 0 &&
-        advice->resonant_rmse > 2 * view->request->goal.precision)
+    if (!is_proof_against_aliasing(sampler) && page->request->goal.precision > 0 &&
+        advice->resonant_rmse > 2 * page->request->goal.precision)
         g_string_append(words, "Mind the resonance above: a run at just that speed misses the goal. ");
     if (advice->slowed) g_string_append(words, "The rate is low so that a run spans enough of the program. ");
-    if (view->request->goal.precision >= 1) return;
+    if (page->request->goal.precision >= 1) return;
     g_string_append_printf(words, "Independent sampling needs %s samples%s",
                            count_text(advice->independent_samples).text,
-                           view->workload ? "" : " on the hardest program");
-    if (ratio > 1.1 && !(view->request->period_held && view->request->duration_held))
+                           page->workload ? "" : " on the hardest program");
+    if (ratio > 1.1 && !(page->request->period_held && page->request->duration_held))
         g_string_append_printf(words, "; this takes %s times that", roughly(ratio).text);
     if (ratio < 0.9) g_string_append_printf(words, ", which is %s times what this takes", roughly(1 / ratio).text);
-    g_string_append(words, view->workload ? "." : ". The run must also be long enough to be typical of the program.");
+    g_string_append(words, page->workload ? "." : ". The run must also be long enough to be typical of the program.");
 }
 
-static void add_obstacle(const View *view, GString *words) {
-    const Advice *advice = view->advice;
+static void add_obstacle(const Page *page, GString *words) {
+    const Advice *advice = page->advice;
     const Result *result = advice->check.result;
     g_autoptr(GPtrArray) results = g_ptr_array_new();
     g_ptr_array_add(results, (void *)result);
@@ -168,15 +168,15 @@ static void add_obstacle(const View *view, GString *words) {
         return;
     case OBSTACLE_OVERHEAD:
         g_string_printf(words, "This rate costs %s, and the limit is %s. The period must be %s or more.",
-                        percent_text(overhead_of(view)).text, percent_text(view->request->most_overhead).text,
-                        time_text(request_shortest_period(view->request)).text);
+                        percent_text(overhead_of(page)).text, percent_text(page->request->most_overhead).text,
+                        time_text(request_shortest_period(page->request)).text);
         return;
     case OBSTACLE_TOO_FEW:
         g_string_printf(words,
                         "There is no room for enough samples in %s at %s: even independent sampling needs %s. Allow a "
                         "longer --duration.",
                         time_text(advice->setup.duration).text,
-                        view->request->period_held ? "this rate" : "the highest rate allowed",
+                        page->request->period_held ? "this rate" : "the highest rate allowed",
                         count_text(advice->independent_samples).text);
         break;
     case OBSTACLE_UNTYPICAL:
@@ -191,20 +191,20 @@ static void add_obstacle(const View *view, GString *words) {
     default:
         g_string_assign(words, fault);
     }
-    if (view->request->goal.precision > 0)
+    if (page->request->goal.precision > 0)
         g_string_append_printf(words, " The closest setting reaches %s points.",
                                factor_text(100 * advice->check.error).text);
 }
 
 void write_advice(Report *report, const Request *request, const Advice *advice, const Workload *workload,
                   bool cost_assumed) {
-    View view = {report, request, advice, workload};
-    put_settings(&view);
-    write_goal(&view);
-    write_settings(&view, cost_assumed);
+    Page page = {report, request, advice, workload};
+    put_settings(&page);
+    write_goal(&page);
+    write_settings(&page, cost_assumed);
     // Made-up functions are of use only to someone who is after a test's bounds.
-    if (!advice->obstacle && (workload || request->goal.confidence > 0.99)) write_counts(&view);
+    if (!advice->obstacle && (workload || request->goal.confidence > 0.99)) write_counts(&page);
     g_autoptr(GString) words = g_string_new(NULL);
-    (advice->obstacle ? add_obstacle : add_reason)(&view, words);
+    (advice->obstacle ? add_obstacle : add_reason)(&page, words);
     if (words->len) report_conclusion(report, g_strchomp(words->str));
 }

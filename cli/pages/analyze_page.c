@@ -1,5 +1,7 @@
 #include "cli/pages/analyze_page.h"
 
+#include "cli/output/text.h"
+
 #include <math.h>
 
 static const Share *share_at(const Analysis *analysis, size_t index) {
@@ -147,7 +149,7 @@ static void append_length_needed(GString *words, const Analysis *analysis, doubl
 
 static void conclude(Report *report, const Analysis *analysis, double precision) {
     const Share *top = share_at(analysis, 0);
-    g_autofree char *name = function_words(top->name);
+    g_autofree char *name = name_words(top->name);
     g_autoptr(GString) words = g_string_new(NULL);
     if (analysis->lockstep.verdict == LOCKSTEP_SUSPECTED) {
         g_string_printf(

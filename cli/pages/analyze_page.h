@@ -1,7 +1,8 @@
 // An analysis in words.
 #pragma once
 
-#include "cli/options/profile_options.h"
+#include "cli/output/report.h"
+#include "cli/pages/recording.h"
 
 // `rows` are the document's top functions.
 void write_analyze_page(Report *report, const Analysis *analysis, json_object *rows, double confidence,

@@ -1,6 +1,6 @@
 #include "cli/pages/compare_page.h"
 
-#include <math.h>
+#include "cli/output/text.h"
 
 static void write_side(Report *report, const char *title, const GPtrArray *analyses) {
     const Analysis *first = analyses->pdata[0];
@@ -60,7 +60,7 @@ char *lock_words(const Comparison *comparison) {
 
 static void conclude(Report *report, const Comparison *comparison) {
     const Difference *top = &g_array_index(comparison->differences, Difference, 0);
-    g_autofree char *name = function_words(top->name);
+    g_autofree char *name = name_words(top->name);
     g_autoptr(GString) words = g_string_new("No change is detectable.");
     if (comparison->changed > 0)
         g_string_printf(

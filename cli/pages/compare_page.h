@@ -1,7 +1,8 @@
 // A comparison in words.
 #pragma once
 
-#include "cli/options/profile_options.h"
+#include "cli/output/report.h"
+#include "cli/pages/recording.h"
 #include "experiments/compare.h"
 
 // `rows` are the document's top functions.

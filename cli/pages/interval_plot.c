@@ -24,7 +24,7 @@ static void add_rows(Plot *plot, json_object *rows, size_t count, IntervalPlot l
 
 void plot_intervals(Plot *plot, json_object *rows, IntervalPlot labels) {
     size_t count = MIN(json_object_array_length(rows), MOST_ROWS);
-    plot->height = plot->in_terminal ? 25 * (int)(count + 8) : 190 + 30 * (int)count;
+    plot->height = plot->in_terminal ? LINE_PIXELS * (int)(count + 8) : 190 + 30 * (int)count;
     add_rows(plot, rows, count, labels);
     plot_add(plot, "set title %s\nset xlabel %s", plot_quote(plot, "%s", labels.title),
              plot_quote(plot, "%s", labels.axis));

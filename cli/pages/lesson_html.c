@@ -49,9 +49,10 @@ static bool add_figure(GString *page, const Plot *plot, const char *label, GErro
 
 static bool add_step(GString *page, const Lesson *lesson, const LessonStep *step, Progress progress, GError **error) {
     g_autoptr(Report) report = lesson_run_step(lesson, step, "plot.svg", progress, error);
-    if (!report) return false;
+    g_autoptr(GString) output = report ? report_text(report, error) : NULL;
+    if (!output) return false;
     g_autofree char *command = lesson_command(step, "plot.svg"), *lines = command_in_lines(command);
-    add_markup(page, "<p>%s</p>\n<pre><b>%s</b>\n\n%s</pre>\n", step->say, lines, report->page->str);
+    add_markup(page, "<p>%s</p>\n<pre><b>%s</b>\n\n%s</pre>\n", step->say, lines, output->str);
     return !step->plot || report->plot->script->len == 0 || add_figure(page, report->plot, step->say, error);
 }
 

@@ -1,4 +1,4 @@
-// Simulated results as parts of a document.
+// Results, and what they were run with, as parts of a document.
 #pragma once
 
 #include "cli/output/document.h"
@@ -7,6 +7,7 @@
 // The sampler and the run: enough, with the document's settings, to reproduce them.
 void put_setup(json_object *object, const Setup *setup);
 void put_resonance(json_object *object, const Resonance *resonance);
+void put_machine(json_object *object, const Machine *machine);
 
 // Adds `key`, and its Monte Carlo error as `key`_se.
 void put_figure(json_object *object, const char *key, Figure figure);

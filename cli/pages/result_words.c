@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-enum { NAME_WIDTH = 40, FEW_TRIALS = 10, FEW_SAMPLES = 4 };
+enum { FEW_TRIALS = 10, FEW_SAMPLES = 4 };
+#define CLEARLY_BETTER 0.7 // a design effect
+#define ROUNDING_ERROR 1e-8
 
 ShortText roughly(double number) {
     double step = number >= 100 ? pow(10, floor(log10(number)) - 1) : 0;
@@ -46,7 +48,7 @@ static void add_subject(GString *out, const Setup *setup) {
 }
 
 static void add_reading(GString *out, const FunctionResult *function, bool on_average) {
-    g_autofree char *name = text_fitted(function->name, NAME_WIDTH);
+    g_autofree char *name = name_words(function->name);
     ShortText share = percent_text(function->true_share);
     long whole = strtol(share.text, NULL, 10);
     bool starts_with_vowel = share.text[0] == '8' || whole == 11 || whole == 18;
@@ -76,7 +78,7 @@ static void add_unsound(GString *out, const Result *result, Diagnosis diagnosis,
         add_reading(out, function, false);
         g_string_append_printf(out, ", as a handful of samples would");
     } else if (diagnosis.finding == FINDING_NOISY) {
-        g_autofree char *name = text_fitted(function->name, NAME_WIDTH);
+        g_autofree char *name = name_words(function->name);
         g_string_append_printf(out, "%sneeds about %s times as many samples as independent sampling%s%s",
                                after_lock ? "breaks the lock but still " : "", roughly(diagnosis.design_effect).text,
                                result->function_count > 2 ? " for " : "", result->function_count > 2 ? name : "");
@@ -111,11 +113,12 @@ static void add_sound(GString *out, const GPtrArray *sound, bool after_lock) {
         worst_result = result;
     }
     bool one = sound->len == 1;
-    g_autofree char *name = text_fitted(worst_result->functions[worst.function].name, NAME_WIDTH);
+    g_autofree char *name = name_words(worst_result->functions[worst.function].name);
     if (after_lock) g_string_append(out, one ? " avoids the lock and" : " avoid the lock and");
     g_string_append_printf(out, " %s %s independent sampling: ", one ? "is" : "are",
-                           highest_effect < 0.7 && !isnan(worst.design_effect) ? "better than" : "as good as");
-    if (worst.rmse < 1e-8)
+                           highest_effect < CLEARLY_BETTER && !isnan(worst.design_effect) ? "better than"
+                                                                                          : "as good as");
+    if (worst.rmse < ROUNDING_ERROR)
         g_string_append(out, "every estimate is exact");
     else
         g_string_append_printf(out, "the largest RMSE is %s, for %s", percent_text(worst.rmse).text, name);

@@ -151,9 +151,9 @@ static bool read_panels(const Arguments *arguments, Selection *selection, GError
     return argument_choices(arguments, "panels", selection->panels, &selection->count, error);
 }
 
-bool check_panels(const Arguments *arguments, const View *view, GError **error) {
+bool check_panels(const Arguments *arguments, const char *view, GError **error) {
     if (!argument_given(arguments, "panels")) return true;
-    if (view) return fail_input(error, "--panels does not go with --%s, which has a plot of its own", view->option);
+    if (view) return fail_input(error, "--panels does not go with --%s, which has a plot of its own", view);
     Selection selection;
     return read_panels(arguments, &selection, error) &&
            (argument_given(arguments, "plot") || fail_input(error, "--panels needs --plot, such as --plot -"));

@@ -88,7 +88,7 @@ static void add_worst(GString *words, const SweepGrid *grid, const Result *worst
     size_t function;
     ShortText error = percent_text(largest_error(worst, &function));
     g_autofree char *setting = point_words(&worst->setup, grid, AXIS_COUNT);
-    g_autofree char *name = text_fitted(worst->functions[function].name, 40);
+    g_autofree char *name = name_words(worst->functions[function].name);
     g_string_append_printf(words, "The worst setting is %s, with an RMSE of %s for %s", setting, error.text, name);
     if (worst->resonance.order && diagnose(worst).finding != FINDING_SOUND) {
         g_autofree char *resonance = resonance_words(&worst->resonance, &worst->setup.sampler);
@@ -116,7 +116,11 @@ static void conclude(Report *report, const SweepGrid *grid, const Ranking *ranki
     put_extreme(report, "safest", safest);
     g_autoptr(GString) words = g_string_new(NULL);
     add_worst(words, grid, worst->result);
-    add_safest(g_string_append(words, ". "), grid, safest);
+    if (safest->result != worst->result)
+        add_safest(g_string_append(words, ". "), grid, safest);
+    else if (ranking->worst->len > 1)
+        g_string_append_printf(words, ". No other is safer, if the program drifts within %s",
+                               percent_text(NEARBY).text);
     report_conclusion(report, g_string_append_c(words, '.')->str);
 }
 
@@ -127,7 +131,8 @@ static void write_heading(Report *report, const Model *model, const SweepGrid *g
     if (results->len < grid->points->len) g_string_append_printf(words, " of %s", count_text(grid->points->len).text);
     g_string_append_printf(words, " point%s, ", grid->points->len > 1 ? "s" : "");
     if (first->method)
-        g_string_append_printf(words, "%s runs each", count_text((double)first->trials).text);
+        g_string_append_printf(words, "%s run%s each", count_text((double)first->trials).text,
+                               first->trials > 1 ? "s" : "");
     else
         g_string_append(words, "from theory");
     if (grid->counts[AXIS_DURATION] == 1)

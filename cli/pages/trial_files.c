@@ -77,3 +77,17 @@ bool write_samples(FILE *file, const Study *study, const Setup *setup, Progress 
     return replay_trial(study, setup, 0, write_sample, &(SampleFile){file, study->workload->stacks, event, frames},
                         progress, error);
 }
+
+void write_measured_samples(FILE *file, const Course *course, const Measurement *measured, EventSpec event) {
+    const Stacks *stacks = course->workload->stacks;
+    g_autofree Stack *stack_of_label = g_new0(Stack, course->labels->count);
+    for (Stack stack = 0; stack < stacks_count(stacks); stack++)
+        if (course->labels->of_stack[stack] != LABEL_NONE) stack_of_label[course->labels->of_stack[stack]] = stack;
+    for (size_t i = 0; i < measured->first_run->len; i++) {
+        const MeasuredSample *sample = &g_array_index(measured->first_run, MeasuredSample, i);
+        if (sample->label == LABEL_NONE) continue;
+        g_autofree char *name = text_printable(stacks_name(stacks, stacks_top(stacks, stack_of_label[sample->label])));
+        fprintf(file, "simprof 1 %.9f: %" PRId64 " %s: %" PRIx64 " %s (played)\n", to_seconds(sample->time),
+                measured->result->setup.sampler.period / NANOSECOND, event.type->name, sample->address, name);
+    }
+}

@@ -1,8 +1,9 @@
 // The files that hold single trials: --per-trial and --samples-out.
 #pragma once
 
-#include "cli/output/report.h"
-#include "experiments/study.h"
+#include "experiments/measurement.h"
+
+#include <stdio.h>
 
 typedef struct {
     FILE *file;
@@ -14,3 +15,6 @@ TrialListener per_trial_start(PerTrialFile *out);
 
 // The first trial's samples, as `perf script` would print them.
 bool write_samples(FILE *file, const Study *study, const Setup *setup, Progress progress, GError **error);
+
+// The same for a measured run: a line a sample, without call stacks.
+void write_measured_samples(FILE *file, const Course *course, const Measurement *measured, EventSpec event);

@@ -1,6 +1,5 @@
 #include "cli/pages/validate_document.h"
 
-#include "cli/options/hardware_options.h"
 #include "cli/output/text.h"
 #include "cli/pages/result_document.h"
 
@@ -14,7 +13,7 @@ static const char *tested_name(const Validation *validation) {
 
 static char *disagreement(const Validation *validation) {
     const Discrepancy *difference = &validation->difference;
-    g_autofree char *name = text_fitted(tested_name(validation), 40);
+    g_autofree char *name = name_words(tested_name(validation));
     return g_strdup_printf("the RMSE of %s is %s on this CPU, where %s was predicted", name,
                            percent_text(difference->rmse).text, percent_text(difference->rmse_predicted).text);
 }

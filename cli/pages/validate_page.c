@@ -8,11 +8,6 @@ static const Setup *setup_of(const Validation *validation) {
     return &validation->measured->result->setup;
 }
 
-static const char *keep(GPtrArray *texts, char *text) {
-    g_ptr_array_add(texts, text);
-    return text;
-}
-
 static json_object *result_object(const Report *report, size_t index) {
     return json_object_array_get_idx(value_at(report->document, "results"), index);
 }
@@ -35,7 +30,6 @@ static size_t count_with_share(const Result *result) {
 }
 
 static void write_errors(Report *report, const Study *study, const GPtrArray *validations, size_t top) {
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(json_object) shown = json_object_new_array();
     Column columns[5 + 2 * MOST_COVERAGES] = {{"function", CELL_NAME, "name", NULL},
                                               {"true\nshare", CELL_SHARE, "true_share", NULL},
@@ -43,11 +37,10 @@ static void write_errors(Report *report, const Study *study, const GPtrArray *va
                                               {"in the\nmodel", CELL_SHARE, "rmse_predicted", NULL}};
     for (size_t i = 0; i < MIN(study->method_count, MOST_COVERAGES); i++) {
         const char *method = study->methods[i]->name;
-        columns[4 + 2 * i] =
-            (Column){keep(texts, g_strdup_printf("%.*s\nheld here", (int)strcspn(method, "-"), method)), CELL_PERCENT,
-                     keep(texts, g_strdup_printf("intervals.%s.coverage", method)), NULL};
+        columns[4 + 2 * i] = (Column){report_keep(report, "%.*s\nheld here", (int)strcspn(method, "-"), method),
+                                      CELL_PERCENT, report_keep(report, "intervals.%s.coverage", method), NULL};
         columns[5 + 2 * i] = (Column){"in the\nmodel", CELL_PERCENT,
-                                      keep(texts, g_strdup_printf("intervals.%s.coverage_predicted", method)), NULL};
+                                      report_keep(report, "intervals.%s.coverage_predicted", method), NULL};
     }
     g_autofree Section *sections = g_new(Section, validations->len);
     size_t functions = 0;
@@ -55,10 +48,9 @@ static void write_errors(Report *report, const Study *study, const GPtrArray *va
         const Validation *validation = validations->pdata[i];
         const Setup *setup = setup_of(validation);
         functions = MAX(functions, count_with_share(validation->measured->result));
-        sections[i] = (Section){
-            keep(texts, g_strdup_printf("%s, every %s: %s", setup_text(setup).text,
-                                        time_text(setup->sampler.period).text, verdict_name(validation->verdict))),
-            table_top_rows(value_at(result_object(report, i), "functions"), "true_share", top)};
+        sections[i] = (Section){report_keep(report, "%s, every %s: %s", setup_text(setup).text,
+                                            time_text(setup->sampler.period).text, verdict_name(validation->verdict)),
+                                table_top_rows(value_at(result_object(report, i), "functions"), "true_share", top)};
         json_object_array_add(shown, sections[i].rows);
     }
     report_table(report, columns, sections, validations->len);

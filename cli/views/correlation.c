@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+// Of Correlation's `resolved`: rates are called resolved above the first, and flat below the second.
 #define RESOLVED 0.8
 #define FLAT 0.2
 

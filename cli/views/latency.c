@@ -61,7 +61,7 @@ static void add_finding(GString *words, const Setup *setup, const Latency *laten
     } else if (latency->late_samples == 0) {
         add_under(words, setup, "no late pass got a sample");
     } else {
-        g_autofree char *name = text_fitted(cause->name, 40);
+        g_autofree char *name = name_words(cause->name);
         add_under(words, setup,
                   "the cause, %s, has %s of all samples and %s of those in late passes; a given late pass shows it "
                   "with a chance of %s",

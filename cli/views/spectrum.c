@@ -41,12 +41,11 @@ static void put_spectrum(json_object *document, const char *name, const Spectrum
 static void write_table(const Scene *scene, const Spectrum *spectra) {
     size_t count = scene->results->len;
     g_autofree Section *sections = g_new(Section, count);
-    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < count; i++) {
         g_autofree char *sampling = sampling_words(model_setup(scene->model, i));
-        g_ptr_array_add(titles, g_strdup_printf("%s: a noise floor of %s", sampling,
-                                                percent_text(round(1e5 * spectra[i].floor) / 1e5).text));
-        sections[i] = (Section){titles->pdata[i], value_at(scene_document(scene, i), "spectrum.lines")};
+        ShortText floor = percent_text(round(1e5 * spectra[i].floor) / 1e5);
+        sections[i] = (Section){report_keep(scene->report, "%s: a noise floor of %s", sampling, floor.text),
+                                value_at(scene_document(scene, i), "spectrum.lines")};
     }
     report_table(scene->report,
                  (const Column[]){{"harmonic", CELL_COUNT, "harmonic", NULL},
@@ -142,7 +141,7 @@ static bool show(const Scene *scene, GError **error) {
         add_finding(words, &result->setup, &spectra[i]);
     }
     const Result *first = scene_result(scene, 0);
-    g_autofree char *name = text_fitted(first->functions[scene_function(scene, first)].name, 40);
+    g_autofree char *name = name_words(first->functions[scene_function(scene, first)].name);
     scene_heading(scene, "The strongest frequencies of %s, and of its samples over %s.", name,
                   time_text(spectra->span).text);
     if (spectra->line_count > 0 || scene->results->len > 1) write_table(scene, spectra);

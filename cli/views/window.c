@@ -78,7 +78,7 @@ static char *verdict(const Track *track, Time beat) {
 }
 
 static void add_finding(GString *words, const Result *result, const Track *track, Time beat) {
-    g_autofree char *name = text_fitted(result->functions[track->function].name, 40), *ending = verdict(track, beat);
+    g_autofree char *name = name_words(result->functions[track->function].name), *ending = verdict(track, beat);
     if (isnan(track->rmse))
         add_under(words, &result->setup, "no window has a sample");
     else

@@ -39,6 +39,12 @@ def test_many_functions_are_cut_short_in_the_table_alone(simprof):
     assert len(simprof.json(*words)["results"][0]["functions"]) == 300
 
 
+def test_many_samplers_keep_the_table_short_too(simprof):
+    profilers = ",".join(entry["name"] for entry in simprof.json("list", "profilers")["entries"])
+    page = simprof.text("--workload", ",".join(f"f{i}=1ms" for i in range(50)), "--profiler", profilers, "--trials", 2)
+    assert "47 smaller functions are left out" in page
+
+
 def test_json_is_indented_throughout(simprof):
     text = simprof.text("--format", "json")
     assert [len(line) - len(line.lstrip()) for line in text.splitlines()] == [

@@ -146,6 +146,8 @@ def test_a_resonance_is_called_harmless_only_if_no_sampler_suffers_from_it(simpr
     for samplers in "fixed,grid", "grid,fixed":
         page = simprof.text("--sampler", samplers, "--jitter", "50%")
         assert page.count("Resonance: order 1") == 1 and "Harmless" not in page
+    page = simprof.text("--sampler", "fixed,sleep")
+    assert "Resonance of fixed: order 1" in page and "Harmless resonance of sleep: order 1" in page
 
 
 @pytest.mark.parametrize("words", [[], ["--workload", "game", "--trials", 40],

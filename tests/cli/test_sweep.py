@@ -53,6 +53,11 @@ def test_a_tick_beside_a_lock_shows_in_the_drift(simprof):
     assert safest["rmse"] < 0.02 and safest["nearby_rmse"] > 0.3
 
 
+def test_the_worst_point_is_never_also_recommended(simprof):
+    conclusion = simprof.json("sweep", "--sampler", "fixed", "--period", "1ms,2ms", "--exact")["conclusion"]
+    assert "No other is safer" in conclusion and "safest" not in conclusion
+
+
 def test_lists_and_linear_ranges_combine(simprof):
     results = simprof.json("sweep", "--sampler", "grid", "--jitter", "0..50%", "--points", 3, "--duration", "1s,2s",
                            "--skid", "0,uniform:0:9us", "--trials", 2)["results"]
