@@ -3,7 +3,9 @@
 #include "cli/output/text.h"
 #include "experiments/simulate.h"
 
-enum { PLOTTED_TRIALS = 60, PLOTTED_PERIODS = 12, PLOTTED_FUNCTIONS = 7, MOST_EDGES = 200, MOST_SEGMENTS = 1000000 };
+enum { PLOTTED_TRIALS = 60, PLOTTED_FUNCTIONS = 7, MOST_EDGES = 200, MOST_SEGMENTS = 1000000 };
+// The signal spans two passes, so that a function shows in it, as far as the samples can still be told apart.
+enum { PLOTTED_PASSES = 2, FEWEST_PLOTTED_SAMPLES = 12, MOST_PLOTTED_SAMPLES = 50 };
 
 // What one sampler's panels show. Its data blocks end in its number.
 typedef struct {
@@ -83,7 +85,9 @@ static void add_trial(void *context, const Setup *setup G_GNUC_UNUSED, const Tri
 static bool gather(Picture *picture, Progress progress, GError **error) {
     Setup opening = picture->result->setup;
     double gap = (double)opening.duration / setup_mean_slots(&opening, picture->course);
-    opening.duration = picture->span = (Time)fmax(fmin(PLOTTED_PERIODS * gap, (double)opening.duration), 1);
+    double span = CLAMP(PLOTTED_PASSES * picture->course->workload->mean_pass, FEWEST_PLOTTED_SAMPLES * gap,
+                        MOST_PLOTTED_SAMPLES * gap);
+    opening.duration = picture->span = (Time)fmax(fmin(span, (double)opening.duration), 1);
     add_signal(picture, &opening);
     // The point off the axes keeps the block from being empty.
     plot_add(picture->plot, "$samples%zu << END\n-1 0", picture->number);

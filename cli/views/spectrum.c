@@ -3,6 +3,8 @@
 #include "cli/output/text.h"
 #include "cli/views/view.h"
 
+enum { LABEL_BANDS = 2 }; // that a label covers on either side
+
 static bool check(const Arguments *arguments, const Model *model G_GNUC_UNUSED, GError **error) {
     return !argument_given(arguments, "event") ||
            fail_input(error, "--spectrum needs a sampler that goes by time, so it does not go with --event");
@@ -82,6 +84,15 @@ static void add_finding(GString *words, const Setup *setup, const Spectrum *spec
                   strongest->alias == 0 ? ", where it spoils the share itself" : "");
 }
 
+// Jitter spreads a line into a hill, and a label must clear its top.
+static double height_around(const Curve *curve, double frequency) {
+    long middle = lround(frequency / curve->highest_frequency * (SPECTRUM_BANDS - 1));
+    double height = 0;
+    for (long band = MAX(middle - LABEL_BANDS, 0); band <= MIN(middle + LABEL_BANDS, SPECTRUM_BANDS - 1); band++)
+        height = fmax(height, curve->amplitudes[band]);
+    return height;
+}
+
 // Harmonics are numbered where they stand, or where they fold to.
 static void draw_curve(Panels *panels, const char *title, const Spectrum *spectrum, bool sampled, double top) {
     static const char *const AXES[] = {"frequency (Hz)", "frequency (kHz)", "frequency (MHz)", "frequency (GHz)"};
@@ -103,7 +114,7 @@ static void draw_curve(Panels *panels, const char *title, const Spectrum *spectr
             crowded |= fabs((sampled ? other->alias : other->frequency) - place) < curve->highest_frequency / 40;
         if (!isnan(line->harmonic) && !crowded)
             plot_add(plot, "set label '%.0f' at %g,%g center offset 0,%g front", line->harmonic, place / unit,
-                     100 * (sampled ? line->sampled : line->amplitude), plot->in_terminal ? 1 : 0.7);
+                     100 * height_around(curve, place), plot->in_terminal ? 1 : 0.7);
     }
     plot_add(plot, "plot $curve%d with impulses %s notitle", panels->count,
              ink_lines(plot, sampled ? INK_FIRST : INK_TRUTH));

@@ -86,6 +86,12 @@ def test_each_kind_of_picture(simprof, path, start):
     assert (simprof.folder / path).read_bytes().startswith(start)
 
 
+def test_the_signal_is_drawn_for_long_enough_to_show_its_function(simprof):
+    simprof.run("--workload", "game", "--sampler", "fixed", "--trials", 2, "--function", "ai", "--plot", "p.gp")
+    signal_points = (simprof.folder / "p.gp").read_text().split("$signal0 << END")[1].split("END")[0]
+    assert " 1\n" in signal_points
+
+
 def test_without_gnuplot_only_pictures_fail(simprof):
     bare = {"PATH": str(simprof.folder)}
     simprof.run("--plot", "p.gp", env=bare)
