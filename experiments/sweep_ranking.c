@@ -67,25 +67,30 @@ static GArray *probes_around(const Course *course, const Setup *setup) {
                                (Setup[]){drifted(*setup, 1 - NEARBY, period), drifted(*setup, 1 + NEARBY, period)}, 2);
 }
 
-// NULL if it fails.
-static const double *probed_error(Prober *prober, size_t line, const Setup *probe, GError **error) {
-    g_autofree char *key =
-        g_strdup_printf("%zu %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, line, probe->sampler.period, probe->sampler.tick);
-    double *known = g_hash_table_lookup(prober->errors, key);
-    if (known) return known;
-    if (!progress_report(prober->progress, 0)) {
-        fail_cancelled(error);
-        return NULL;
-    }
-    g_autofree Result *result = predict(&prober->study, probe, error);
+// A probe can lie just past a limit that its point is within. It then says nothing, and only cancelling fails.
+static bool run_probe(const Prober *prober, const Setup *probe, double *largest, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    g_autofree Result *result = predict(&prober->study, probe, &failure);
     if (result && result->no_theory && !prober->exact) {
         g_free(result);
-        result = simulate(&prober->study, probe, prober->progress, error);
+        result = simulate(&prober->study, probe, prober->progress, &failure);
     }
-    if (!result) return NULL;
-    known = g_memdup2(&(double){largest_error(result, &(size_t){0})}, sizeof(double));
-    g_hash_table_insert(prober->errors, g_steal_pointer(&key), known);
-    return known;
+    *largest = result ? largest_error(result, &(size_t){0}) : NAN;
+    bool cancelled = g_error_matches(failure, SIMPROF_ERROR, ERROR_CANCELLED) || !progress_report(prober->progress, 0);
+    return !cancelled || fail_cancelled(error);
+}
+
+static bool probed_error(Prober *prober, size_t line, const Setup *probe, double *largest, GError **error) {
+    g_autofree char *key =
+        g_strdup_printf("%zu %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, line, probe->sampler.period, probe->sampler.tick);
+    const double *known = g_hash_table_lookup(prober->errors, key);
+    if (known) {
+        *largest = *known;
+        return true;
+    }
+    if (!run_probe(prober, probe, largest, error)) return false;
+    g_hash_table_insert(prober->errors, g_steal_pointer(&key), g_memdup2(largest, sizeof *largest));
+    return true;
 }
 
 // Raises the point's nearby error, and stops early once that is over `enough`.
@@ -96,9 +101,9 @@ static bool probe_point(Prober *prober, Point *point, double enough, GError **er
     if (!course) return false;
     g_autoptr(GArray) probes = probes_around(course, setup_of(point));
     for (size_t i = 0; i < probes->len && *nearby <= enough; i++) {
-        const double *probed = probed_error(prober, point->line, &g_array_index(probes, Setup, i), error);
-        if (!probed) return false;
-        *nearby = fmax(*nearby, *probed);
+        double probed;
+        if (!probed_error(prober, point->line, &g_array_index(probes, Setup, i), &probed, error)) return false;
+        *nearby = fmax(*nearby, probed);
     }
     return true;
 }

@@ -53,6 +53,10 @@ def test_a_tick_beside_a_lock_shows_in_the_drift(simprof):
     assert safest["rmse"] < 0.02 and safest["nearby_rmse"] > 0.3
 
 
+def test_a_point_may_lie_within_drift_of_a_limit(simprof):
+    assert simprof.json("sweep", "--period", "1ms", "--cost", "990us", "--pace", "work", "--trials", 5)["safest"]
+
+
 def test_the_worst_point_is_never_also_recommended(simprof):
     conclusion = simprof.json("sweep", "--sampler", "fixed", "--period", "1ms,2ms", "--exact")["conclusion"]
     assert "No other is safer" in conclusion and "safest" not in conclusion
