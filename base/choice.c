@@ -27,6 +27,7 @@ static size_t edits_between(const char *a, const char *b) {
 const char *choice_nearest(const Choices *choices, const char *given) {
     const char *nearest = NULL;
     size_t length = strlen(given), fewest = length < 4 ? 2 : 3;
+    if (length >= LONGEST_COMPARED + fewest) return NULL;
     for (size_t i = 0; i < choices->count; i++) {
         const char *name = choice_name(choices, i);
         size_t edits = length >= 3 && g_str_has_prefix(name, given) ? 1 : edits_between(given, name);
