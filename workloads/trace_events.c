@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define MOST_MICROSECONDS 1e20
+// Below this, a double is within an eighth of a picosecond of what was written.
+#define MOST_DOUBLE_MICROSECONDS 1e9
 
 typedef struct {
     TraceEvents *events;
@@ -76,6 +78,11 @@ static bool read_time(json_object *value, const char *key, __int128 *picoseconds
     if (!value) return fail_input(error, "this event has no \"%s\"; give its time in microseconds", key);
     if (json_object_is_type(value, json_type_int)) {
         *picoseconds = (__int128)json_object_get_int64(value) * MICROSECOND;
+        return true;
+    }
+    if (json_object_is_type(value, json_type_double) &&
+        fabs(json_object_get_double(value)) < MOST_DOUBLE_MICROSECONDS) {
+        *picoseconds = llround(json_object_get_double(value) * MICROSECOND);
         return true;
     }
     // json-c keeps the digits of a fraction as they were written.
