@@ -6,8 +6,29 @@
 
 typedef unsigned __int128 Wide;
 
+#define INLINE static inline __attribute__((always_inline))
+
+// For a static function whose loops gain from wider vectors. Each version gives the same bits.
+#ifdef __x86_64__
+#define WIDE_LOOPS __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDE_LOOPS
+#endif
+
 static inline uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
     return b ? greatest_common_divisor(b, a % b) : a;
+}
+
+// The same as a cast, which before AVX-512 would keep a loop from being vectorized. Each half is put in the low bits of
+// a power of two, and the powers are taken off again.
+static inline double count_to_double(uint64_t count) {
+    typedef union {
+        uint64_t bits;
+        double value;
+    } Bits;
+    Bits high = {count >> 32 | (Bits){.value = 0x1p84}.bits},
+         low = {(count & UINT32_MAX) | (Bits){.value = 0x1p52}.bits};
+    return high.value - (0x1p84 + 0x1p52) + low.value;
 }
 
 static inline double square(double x) {

@@ -14,23 +14,10 @@ Confidence confidence_of(double level) {
     return (Confidence){level, gsl_cdf_ugaussian_Qinv((1 - level) / 2)};
 }
 
-static Interval around(double centre, double half_width) {
-    return (Interval){MAX(centre - half_width, 0), MIN(centre + half_width, 1)};
-}
-
 // p +- z sqrt(p (1 - p) / n)
 Interval wald_from_counts(double hits, double samples, Confidence confidence) {
     double share = hits / samples;
-    return around(share, confidence.z * sqrt(share * (1 - share) / samples));
-}
-
-// The shares that the score test would not reject.
-Interval wilson_interval(double share, double samples, double z) {
-    double scale = 1 / (samples + z * z);
-    Interval interval =
-        around((share * samples + z * z / 2) * scale, z * sqrt(samples * share * (1 - share) + z * z / 4) * scale);
-    // Rounding must not push an end past a share of exactly 0 or 1.
-    return (Interval){share > 0 ? interval.low : 0, share < 1 ? interval.high : 1};
+    return interval_around(share, confidence.z * sqrt(share * (1 - share) / samples));
 }
 
 Interval wilson_from_counts(double hits, double samples, Confidence confidence) {

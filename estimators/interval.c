@@ -47,10 +47,11 @@ void estimator_apply(Estimator *estimator, const Tally *tally, Interval *by_func
         return;
     }
     uint64_t samples = tally->samples;
-    for (size_t function = 0; function < tally->labels->function_count; function++) {
+    struct Remembered *remembered = estimator->remembered;
+    for (size_t function = 0, functions = tally->labels->function_count; function < functions; function++) {
         uint64_t hits = tally->hits[function];
-        struct Remembered *known = &estimator->remembered[(hits + 149 * samples) % REMEMBERED];
-        if (known->hits != hits || known->samples != samples)
+        struct Remembered *known = &remembered[(hits + 149 * samples) % REMEMBERED];
+        if (G_UNLIKELY(known->hits != hits || known->samples != samples))
             *known = (struct Remembered){
                 hits, samples, estimator->method->from_counts((double)hits, (double)samples, estimator->confidence)};
         by_function[function] = known->interval;

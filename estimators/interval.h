@@ -4,6 +4,8 @@
 #include "samples/sampler.h"
 #include "samples/tally.h"
 
+#include <math.h>
+
 typedef struct {
     double low, high;
 } Interval;
@@ -15,8 +17,18 @@ typedef struct {
 
 Confidence confidence_of(double level);
 
-// Wilson's score interval. `samples` may be an effective count.
-Interval wilson_interval(double share, double samples, double z);
+static inline Interval interval_around(double centre, double half_width) {
+    return (Interval){MAX(centre - half_width, 0), MIN(centre + half_width, 1)};
+}
+
+// Wilson's: the shares that the score test would not reject. `samples` may be an effective count.
+static inline Interval wilson_interval(double share, double samples, double z) {
+    double scale = 1 / (samples + z * z);
+    Interval interval = interval_around((share * samples + z * z / 2) * scale,
+                                        z * sqrt(samples * share * (1 - share) + z * z / 4) * scale);
+    // Rounding must not push an end past a share of exactly 0 or 1.
+    return (Interval){share > 0 ? interval.low : 0, share < 1 ? interval.high : 1};
+}
 
 // Clopper and Pearson's, which never covers less than its level.
 Interval clopper_pearson_interval(double hits, double samples, Confidence confidence);

@@ -2,6 +2,7 @@
 // the sampler does to its phase: keeps it (estimators/tracks.h), lets it wander (estimators/wander.h), or forgets it.
 #include "estimators/robust.h"
 
+#include "base/arithmetic.h"
 #include "estimators/tracks.h"
 #include "estimators/wander.h"
 
@@ -44,8 +45,9 @@ TallyShape robust_shape(const Sampler *sampler, double slots) {
                        approach.reads_order ? tracks_run_capacity(slots) : 0);
 }
 
-static Interval with_worth(double share, double worth, double z) {
-    return worth > 1 ? wilson_interval(share, worth, z) : CANNOT_TELL;
+INLINE Interval with_worth(double share, double worth, double z) {
+    Interval interval = wilson_interval(share, worth, z);
+    return (Interval){worth > 1 ? interval.low : CANNOT_TELL.low, worth > 1 ? interval.high : CANNOT_TELL.high};
 }
 
 static Interval hull(Interval a, Interval b) {
@@ -69,10 +71,18 @@ static Interval at_the_bound(Wander wander, double share, double samples, double
     return interval;
 }
 
-static Interval as_measured(Wander wander, double variance, double share, double samples, double z) {
-    double independent = share * (1 - share);
-    double worth = variance > independent ? samples * MAX(independent / variance, 1 / wander.cap) : samples;
-    return with_worth(share, worth, z);
+WIDE_LOOPS static void as_measured(Wander wander, const float *variances, const Tally *tally, double z,
+                                   Interval *by_function) {
+    double samples = (double)tally->samples;
+    const uint64_t *hits = tally->hits;
+    size_t functions = tally->labels->function_count;
+#pragma omp simd
+    for (size_t i = 0; i < functions; i++) {
+        double share = count_to_double(hits[i]) / samples, independent = share * (1 - share), variance = variances[i];
+        double worth = variance > independent ? samples * MAX(independent / variance, 1 / wander.cap) : samples;
+        by_function[i].low = with_worth(share, worth, z).low;
+        by_function[i].high = with_worth(share, worth, z).high;
+    }
 }
 
 static Approach *prepared(Estimator *estimator, const Tally *tally) {
@@ -92,7 +102,11 @@ void robust_intervals(Estimator *estimator, const Tally *tally, Interval *by_fun
     size_t functions = tally->labels->function_count;
     double samples = (double)tally->samples, z = estimator->confidence.z;
     bool wanders = isfinite(approach->wander.memory), measured = approach->grouping.count > 0;
-    if (measured) wander_variances(approach->wander, &approach->grouping, tally, approach->variances);
+    if (measured) {
+        wander_variances(approach->wander, &approach->grouping, tally, approach->variances);
+        as_measured(approach->wander, approach->variances, tally, z, by_function);
+        if (!sampler->tick) return;
+    }
 
     uint8_t *scratch = (uint8_t *)(approach->variances + WANDER_ROWS * functions);
     Tracks tracks =
@@ -101,12 +115,10 @@ void robust_intervals(Estimator *estimator, const Tally *tally, Interval *by_fun
     if (sampler->tick && tracks.unseen > 0) tracks.worth = 1;
     for (size_t i = 0; i < functions; i++) {
         double share = (double)(int64_t)tally->hits[i] / samples;
-        if (measured)
-            by_function[i] = as_measured(approach->wander, approach->variances[i], share, samples, z);
-        else if (wanders && !tracks.plainly_independent)
-            by_function[i] = at_the_bound(approach->wander, share, samples, z);
-        else
-            by_function[i] = on_tracks(&tracks, approach->reach, share, samples, z);
+        if (!measured)
+            by_function[i] = wanders && !tracks.plainly_independent
+                                 ? at_the_bound(approach->wander, share, samples, z)
+                                 : on_tracks(&tracks, approach->reach, share, samples, z);
         // The tick puts even a wandering sampler back on tracks.
         if (wanders && sampler->tick) by_function[i] = hull(by_function[i], on_tracks(&tracks, 0, share, samples, z));
     }

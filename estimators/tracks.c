@@ -18,7 +18,8 @@
 // A lock that has gone through this many beats begins to average out as a periodic one does.
 #define TRUSTED_BEATS 8.0
 
-enum { BLOCK = 128, SHORTEST_RUN = 1 << 14, LONGEST_RUN = 1 << 20, FEWEST_TO_BE_SURE = 100, FEWEST_STRAYS = 10 };
+enum { BYTES_AT_ONCE = 16, BLOCK = 128, LONGEST_BLOCK = 31 * BLOCK, MOST_COMPARED_LABELS = 12 };
+enum { SHORTEST_RUN = 1 << 14, LONGEST_RUN = 1 << 20, FEWEST_TO_BE_SURE = 100, FEWEST_STRAYS = 10 };
 
 static const Tracks ONE_TRACK = {1, 1, 1, false};
 
@@ -34,56 +35,84 @@ size_t tracks_run_capacity(double slots) {
     return (size_t)fmin(slots + 1, fmin(fmax(SHORTEST_RUN, 16 * sqrt(slots)), LONGEST_RUN));
 }
 
-// Labels are compared by their low byte, sixteen at a time. One pair in 256 then matches by chance, at every lag alike.
-static Run read_run(const Tally *tally, uint8_t *scratch) {
+// `b` moves on by `b_step` for each byte of `a`: 1, or 0 if it holds BYTES_AT_ONCE of one value. Up to LONGEST_BLOCK.
+INLINE size_t count_equal(const uint8_t *a, const uint8_t *b, size_t b_step, size_t count) {
+    typedef uint8_t Bytes __attribute__((vector_size(BYTES_AT_ONCE), aligned(1), may_alias));
+    typedef uint64_t Words __attribute__((vector_size(BYTES_AT_ONCE)));
+    Bytes equal = {0};
+    size_t done = 0;
+#pragma GCC unroll 8
+    for (; done + BYTES_AT_ONCE <= count; done += BYTES_AT_ONCE)
+        equal -= (Bytes)(*(const Bytes *)(a + done) == *(const Bytes *)(b + done * b_step));
+    Words pairs = ((Words)equal & 0x00ff00ff00ff00ff) + ((Words)equal >> 8 & 0x00ff00ff00ff00ff);
+    size_t total = (pairs[0] + pairs[1]) * 0x0001000100010001 >> 48;
+    for (; done < count; done++) total += a[done] == b[done * b_step];
+    return total;
+}
+
+// A few labels are each looked for. For more, there are four sets of counts, so that a stretch of one label does not
+// wait on itself.
+INLINE void count_labels(const uint8_t *bytes, size_t length, size_t labels, uint32_t counts[4][256]) {
+    if (labels <= MOST_COMPARED_LABELS) {
+        counts[0][(uint8_t)LABEL_NONE] = length;
+        for (size_t label = 0; label < labels; label++) {
+            uint8_t same[BYTES_AT_ONCE];
+            memset(same, (int)label, sizeof same);
+            for (size_t start = 0; start < length; start += LONGEST_BLOCK)
+                counts[0][label] += count_equal(bytes + start, same, 0, MIN(LONGEST_BLOCK, length - start));
+            counts[0][(uint8_t)LABEL_NONE] -= counts[0][label];
+        }
+        return;
+    }
+    size_t counted = 0;
+    for (; counted + 4 <= length; counted += 4)
+#pragma GCC unroll 4
+        for (size_t set = 0; set < 4; set++) counts[set][bytes[counted + set]]++;
+    for (; counted < length; counted++) counts[0][bytes[counted]]++;
+}
+
+// Labels are compared by their low byte. One pair in 256 then matches by chance, at every lag alike.
+WIDE_LOOPS static Run read_run(const Tally *tally, uint8_t *scratch) {
     size_t length = tally->run_length;
     const Label *labels = tally->run;
 #pragma omp simd
     for (size_t i = 0; i < length; i++) scratch[i] = (uint8_t)labels[i];
-    // Four sets of counts, so that a stretch of one label does not wait on itself.
     uint32_t counts[4][256] = {{0}};
-    size_t counted = 0;
-    for (; counted + 4 <= length; counted += 4)
-#pragma GCC unroll 4
-        for (size_t set = 0; set < 4; set++) counts[set][scratch[counted + set]]++;
-    for (; counted < length; counted++) counts[0][scratch[counted]]++;
+    count_labels(scratch, length, tally->labels->count, counts);
     Run run = {scratch, length, 0, (double)length, 0};
     double delivered = (double)length;
     for (size_t label = 0; label < 256; label++) {
         double count = counts[0][label] + counts[1][label] + counts[2][label] + counts[3][label];
+        if (count == 0) continue;
         run.independent -= count * count / (double)length;
-        run.kinds += count > 0;
+        run.kinds++;
         if (label == (uint8_t)LABEL_NONE && tally->labels->count <= label) delivered -= count;
     }
     run.slots = fmax((double)tally->samples / fmax(delivered, 1), 1) * (double)length;
     return run;
 }
 
-// Up to BLOCK pairs.
-static size_t count_differing(const uint8_t *a, const uint8_t *b, size_t count) {
-    typedef uint8_t Bytes __attribute__((vector_size(16), aligned(1), may_alias));
-    typedef uint64_t Words __attribute__((vector_size(16)));
-    Bytes equal = {0};
-    size_t i = 0, differing = count - count % 16;
-#pragma GCC unroll 8
-    for (; i + 16 <= count; i += 16) equal -= (Bytes)(*(const Bytes *)(a + i) == *(const Bytes *)(b + i));
-    for (; i < count; i++) differing += a[i] != b[i];
-    return differing - ((((Words)equal)[0] + ((Words)equal)[1]) * 0x0101010101010101 >> 56);
-}
-
 // M(lag), scaled to the run's length. Gives up, with INFINITY, once it is clear that M is over `limit`.
-static double mismatches(const Run *run, size_t lag, double limit) {
-    size_t pairs = run->length - lag, total = 0;
+WIDE_LOOPS static double mismatches(const Run *run, size_t lag, double limit) {
+    size_t pairs = run->length - lag, total = 0, block = BLOCK;
     double rate = limit / (double)run->length;
-    for (size_t start = 0; start < pairs; start += BLOCK) {
-        size_t count = MIN(BLOCK, pairs - start);
-        total += count_differing(run->labels + start, run->labels + start + lag, count);
-        double excess = (double)total - rate * (double)(start + count);
+    for (size_t start = 0, count; start < pairs; start += count) {
+        count = MIN(block, pairs - start);
+        const uint8_t *labels = run->labels + start;
+        total += count - (count == BLOCK ? count_equal(labels, labels + lag, 1, BLOCK)
+                                         : count_equal(labels, labels + lag, 1, count));
+        double excess = (double)(int64_t)total - rate * (double)(int64_t)(start + count);
         // The second test trusts the pairs so far to be typical, as they are where the run repeats.
-        if ((double)total > limit || (lag > 1 && excess > 0 && square(excess) > 4 * (double)total + 64))
+        if ((double)(int64_t)total > limit ||
+            (lag > 1 && excess > 0 && square(excess) > 4 * (double)(int64_t)total + 64))
             return INFINITY;
+        // Neither test can pass until the pairs to come have made up what M is short of.
+        if (G_UNLIKELY(-excess >= BLOCK))
+            block = (size_t)MIN(-excess, LONGEST_BLOCK) / BLOCK * BLOCK;
+        else
+            block = BLOCK;
     }
-    return (double)total * (double)run->length / (double)pairs;
+    return (double)(int64_t)total * (double)run->length / (double)pairs;
 }
 
 // How M goes on at 2, 4, 8... times a resonant lag. Each figure is a growth for one further round.

@@ -46,28 +46,29 @@ Grouping wander_grouping(Wander wander, TallyShape shape, Confidence confidence)
 }
 
 // Returns the group's samples. The last group takes the batches left over.
-static float sum_group(const Grouping *grouping, const Tally *tally, size_t group, float *restrict hits) {
+INLINE float sum_group(const Grouping *grouping, const Tally *tally, size_t group, float *restrict hits) {
     size_t first = group * grouping->batches_each, functions = tally->labels->function_count;
     size_t end = group + 1 < grouping->count ? first + grouping->batches_each : tally->shape.batches;
     float samples = 0;
-    memset(hits, 0, functions * sizeof *hits);
     for (size_t batch = first; batch < end; batch++) {
         const uint64_t *batch_hits = tally_batch(tally, batch);
         samples += (float)tally->batch_samples[batch];
+        float kept = batch > first;
 #pragma omp simd
-        for (size_t i = 0; i < functions; i++) hits[i] += (float)(int32_t)batch_hits[i];
+        for (size_t i = 0; i < functions; i++) hits[i] = kept * hits[i] + (float)(int32_t)batch_hits[i];
     }
     return samples;
 }
 
 // The lesser of two estimates. Differences between neighbouring groups ignore a program's slow drift, but not a sudden
 // change of phase. The bound within each group ignores that too, since a group of one function adds nothing to it.
-void wander_variances(Wander wander, const Grouping *grouping, const Tally *tally, float *variances) {
+WIDE_LOOPS static void estimate_variances(Wander wander, const Grouping *grouping, const Tally *tally,
+                                          float *variances) {
     size_t functions = tally->labels->function_count;
     float *restrict between = variances, *restrict within = between + functions, *restrict last = within + functions;
     float *restrict hits = last + functions;
     float last_samples = 0, differences = 0, excess = (float)excess_per_variance(wander);
-    memset(variances, 0, 3 * functions * sizeof *variances);
+    memset(variances, 0, WANDER_ROWS * functions * sizeof *variances);
     for (size_t group = 0; group < grouping->count; group++) {
         float samples = sum_group(grouping, tally, group, hits);
         if (samples == 0) continue;
@@ -84,5 +85,10 @@ void wander_variances(Wander wander, const Grouping *grouping, const Tally *tall
     }
     float between_scale = (float)grouping->between_scale / MAX(differences, 1);
     float within_scale = (float)(grouping->within_scale / (double)tally->samples);
-    for (size_t i = 0; i < functions; i++) variances[i] = MIN(between[i] * between_scale, within[i] * within_scale);
+#pragma omp simd
+    for (size_t i = 0; i < functions; i++) between[i] = MIN(between[i] * between_scale, within[i] * within_scale);
+}
+
+void wander_variances(Wander wander, const Grouping *grouping, const Tally *tally, float *variances) {
+    estimate_variances(wander, grouping, tally, variances);
 }

@@ -106,8 +106,9 @@ static bool keep_going(void *context, double done_of_trial) {
     return going;
 }
 
-static void to_shares(const uint64_t *amounts, uint64_t total, size_t count, double *shares) {
-    for (size_t i = 0; i < count; i++) shares[i] = (double)(int64_t)amounts[i] / (double)(int64_t)total;
+WIDE_LOOPS static void to_shares(const uint64_t *amounts, uint64_t total, size_t count, double *shares) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) shares[i] = count_to_double(amounts[i]) / (double)total;
 }
 
 static bool run_trial(Worker *worker, uint64_t number, Totals *totals) {

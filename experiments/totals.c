@@ -7,6 +7,7 @@
 // Each of these is a row of one sum for each function. A method's rows follow, once for each method.
 enum { TRUTH, ESTIMATE, ERROR, ERROR_2, ERROR_4, MISSED, METHOD_ROWS };
 enum { COVERED, WIDTH, UNDECIDED, ROWS_PER_METHOD };
+enum { EXTREME_ROWS = 4, PER_CACHE_LINE = 8 };
 
 // For each function, the lowest estimate and how many trials gave it. The highest is kept negated.
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
 } Extremes;
 
 struct Totals {
-    size_t functions, methods;
+    size_t functions, methods, row_length;
     uint64_t trials, with_truth, with_estimate;
     double samples, lost;
     double *sums;
@@ -28,7 +29,7 @@ static size_t row_count(const Totals *totals) {
 }
 
 static double *row(const Totals *totals, size_t index) {
-    return totals->sums + index * totals->functions;
+    return totals->sums + index * totals->row_length;
 }
 
 static double *method_row(const Totals *totals, size_t method, size_t index) {
@@ -38,30 +39,30 @@ static double *method_row(const Totals *totals, size_t method, size_t index) {
 static void clear(Totals *totals) {
     totals->trials = totals->with_truth = totals->with_estimate = 0;
     totals->samples = totals->lost = 0;
-    memset(totals->sums, 0, row_count(totals) * totals->functions * sizeof(double));
+    memset(totals->sums, 0, row_count(totals) * totals->row_length * sizeof(double));
     for (size_t i = 0; i < totals->functions; i++) totals->lowest.values[i] = totals->highest.values[i] = INFINITY;
 }
 
 Totals *totals_new(size_t functions, size_t methods) {
     Totals *totals = g_new(Totals, 1);
+    // Rows are an odd number of cache lines long. At a power of two, they would all compete for the same few places.
     *totals = (Totals){.functions = functions,
                        .methods = methods,
-                       .lowest = {g_new(double, functions), g_new0(double, functions)},
-                       .highest = {g_new(double, functions), g_new0(double, functions)},
+                       .row_length = ((functions + PER_CACHE_LINE - 1) / PER_CACHE_LINE | 1) * PER_CACHE_LINE,
                        .example = g_new0(double, functions),
                        .example_intervals = g_new0(Interval, functions * methods + 1)};
-    totals->sums = g_new(double, row_count(totals) * functions);
+    size_t sums = row_count(totals);
+    totals->sums =
+        g_aligned_alloc0((sums + EXTREME_ROWS) * totals->row_length, sizeof(double), PER_CACHE_LINE * sizeof(double));
+    totals->lowest = (Extremes){row(totals, sums), row(totals, sums + 1)};
+    totals->highest = (Extremes){row(totals, sums + 2), row(totals, sums + 3)};
     clear(totals);
     return totals;
 }
 
 void totals_free(Totals *totals) {
     if (!totals) return;
-    g_free(totals->sums);
-    g_free(totals->lowest.values);
-    g_free(totals->lowest.counts);
-    g_free(totals->highest.values);
-    g_free(totals->highest.counts);
+    g_aligned_free(totals->sums);
     g_free(totals->example);
     g_free(totals->example_intervals);
     g_free(totals);
@@ -73,7 +74,12 @@ static inline void keep_lower(Extremes kept, size_t i, double value, double coun
     kept.values[i] = value < old ? value : old;
 }
 
-static void add_estimates(Totals *totals, const double *truths, const double *estimates) {
+WIDE_LOOPS static void add_row(double *sums, const double *values, size_t count) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) sums[i] += values[i];
+}
+
+WIDE_LOOPS static void add_estimates(Totals *totals, const double *truths, const double *estimates) {
     double *sum = row(totals, ESTIMATE), *errors = row(totals, ERROR), *squares = row(totals, ERROR_2),
            *fourths = row(totals, ERROR_4), *missed = row(totals, MISSED);
     size_t functions = totals->functions;
@@ -91,7 +97,7 @@ static void add_estimates(Totals *totals, const double *truths, const double *es
     }
 }
 
-static void add_intervals(Totals *totals, size_t method, const double *truths, const Interval *intervals) {
+WIDE_LOOPS static void add_intervals(Totals *totals, size_t method, const double *truths, const Interval *intervals) {
     double *covered = method_row(totals, method, COVERED), *width = method_row(totals, method, WIDTH),
            *undecided = method_row(totals, method, UNDECIDED);
     size_t functions = totals->functions;
@@ -111,9 +117,7 @@ void totals_add(Totals *totals, const TrialOutcome *outcome) {
     totals->lost += (double)outcome->lost;
     if (isnan(outcome->true_shares[0])) return;
     totals->with_truth++;
-    double *truths = row(totals, TRUTH);
-#pragma omp simd
-    for (size_t i = 0; i < functions; i++) truths[i] += outcome->true_shares[i];
+    add_row(row(totals, TRUTH), outcome->true_shares, functions);
     if (outcome->tally->samples == 0) return;
 
     bool is_example = totals->with_estimate++ == 0;
@@ -137,7 +141,7 @@ void totals_merge(Totals *totals, Totals *later) {
     totals->with_estimate += later->with_estimate;
     totals->samples += later->samples;
     totals->lost += later->lost;
-    for (size_t i = 0; i < row_count(totals) * functions; i++) totals->sums[i] += later->sums[i];
+    add_row(totals->sums, later->sums, row_count(totals) * totals->row_length);
     for (size_t i = 0; i < functions; i++) {
         keep_lower(totals->lowest, i, later->lowest.values[i], later->lowest.counts[i]);
         keep_lower(totals->highest, i, later->highest.values[i], later->highest.counts[i]);

@@ -1,8 +1,12 @@
 #include "workloads/course.h"
 
+#include "base/arithmetic.h"
 #include "workloads/loops.h"
 
 #include <string.h>
+
+enum { CLOSEST_CHECKPOINTS = 8 };
+#define SPARE_CHECKPOINT_WORDS (1 << 19)
 
 static bool find_event(const Workload *workload, const char *name, size_t *event, GError **error) {
     if (workload->event_names->len == 0)
@@ -63,8 +67,8 @@ static void index_timeline(Course *course) {
     course->activities = &g_array_index(timeline->activities, uint32_t, 0);
     course->times = guide_new(&g_array_index(timeline->ends, Time, 0), count);
     course->tick_ends = g_new(Time, count);
-    // A checkpoint costs a word a function, so this keeps their memory to a word a segment.
-    course->checkpoint_stride = MAX(width, 16);
+    // A checkpoint costs a word a function. Beyond the spare words, this keeps their memory to a word a segment.
+    course->checkpoint_stride = MAX(count * width / (count + SPARE_CHECKPOINT_WORDS), CLOSEST_CHECKPOINTS);
     course->checkpoints = g_new(uint64_t, (count / course->checkpoint_stride + 1) * width);
     course->cycle_ticks = g_new0(uint64_t, width);
     Time total = 0;
@@ -147,35 +151,29 @@ static void add_segments(const Course *shared, size_t first, size_t end, uint64_
     ticks[labels.function_count] += sign * total;
 }
 
-// Adds the ticks from the start of the cycle to a segment, by way of the checkpoint before it.
-static void add_all_before(const Course *course, size_t index, uint64_t sign, uint64_t *ticks) {
+// Starts `ticks` at so many whole cycles, and what lies between two checkpoints.
+WIDE_LOOPS static void set_between(const Course *course, uint64_t cycles, size_t from, size_t to, uint64_t *ticks) {
     size_t width = course->labels->function_count + 1;
-    const uint64_t *checkpoint = course->checkpoints + index / course->checkpoint_stride * width;
-    for (size_t function = 0; function < width; function++) ticks[function] += sign * checkpoint[function];
-    add_segments(course, index - index % course->checkpoint_stride, index, sign, ticks);
+    const uint64_t *cycle = course->cycle_ticks, *first = course->checkpoints + from * width,
+                   *last = course->checkpoints + to * width;
+#pragma omp simd
+    for (size_t i = 0; i < width; i++) ticks[i] = cycles * cycle[i] + last[i] - first[i];
 }
 
-// Adds the part of a segment that is before `position`, and returns the segment's index.
-static size_t add_part_before(const Course *course, Time position, uint64_t sign, uint64_t *ticks) {
-    size_t index = guide_find(&course->times, position);
-    Segment segment = course_segment(course, index);
+// Adds the ticks from the start of segment `first` up to `position`, which is in segment `last`.
+static void add_up_to(const Course *course, size_t first, size_t last, Time position, uint64_t sign, uint64_t *ticks) {
+    add_segments(course, first, last, sign, ticks);
+    Segment segment = course_segment(course, last);
     course_credit(course, segment.activity, sign * (segment_ticks_at(&segment, position) - segment.ticks_begin), ticks);
-    return index;
 }
 
 void course_true_ticks(const Course *course, Time start, Time duration, uint64_t *ticks) {
     const uint64_t plus = 1, minus = -plus;
     Time cycle = guide_length(&course->times), from = start % cycle, to = (from + duration) % cycle;
-    uint64_t cycles = (from + duration) / cycle;
-    size_t functions = course->labels->function_count;
-    for (size_t function = 0; function <= functions; function++)
-        ticks[function] = cycles * course->cycle_ticks[function];
+    size_t first = guide_find(&course->times, from), last = guide_find(&course->times, to),
+           stride = course->checkpoint_stride;
+    set_between(course, (from + duration) / cycle, first / stride, last / stride, ticks);
     if (from == to) return;
-    size_t first = add_part_before(course, from, minus, ticks), last = add_part_before(course, to, plus, ticks);
-    if (MAX(first, last) - MIN(first, last) <= 2 * course->checkpoint_stride) {
-        add_segments(course, MIN(first, last), MAX(first, last), first < last ? plus : minus, ticks);
-        return;
-    }
-    add_all_before(course, last, plus, ticks);
-    add_all_before(course, first, minus, ticks);
+    add_up_to(course, first - first % stride, first, from, minus, ticks);
+    add_up_to(course, last - last % stride, last, to, plus, ticks);
 }
