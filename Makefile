@@ -21,7 +21,7 @@ LANGUAGE := -std=gnu11 -D_GNU_SOURCE -fopenmp $(ARITHMETIC) -I. -I$(BUILD) -DSIM
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Wno-pass-failed
 # pkg-config is asked late, so that `make setup` can install it first.
 INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
-COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(TUNING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -Wl,--as-needed -o $@ $^ $(shell pkg-config --libs $(LIBRARIES)) -lm
 
 SOURCES := $(wildcard $(ROOMS:=/*.c) $(ROOMS:=/*/*.c))
@@ -66,9 +66,12 @@ $(BUILD)/%.o: %.c Makefile | $(EMBEDDED) $(SETUP_FIRST)
 	@mkdir -p $(@D)
 	$(COMPILE)
 
+# The kernels' speed otherwise moves by several percent with where the linker happens to put them.
+$(BUILD)/sim/%.o: TUNING := -falign-loops=64
+
 $(WIDE_LANES): $(BUILD)/sim/lanes-%.o: sim/lanes.c Makefile | $(SETUP_FIRST)
 	@mkdir -p $(@D)
-	$(COMPILE) -m$(subst 512,512f,$*) -DLANES_NAME=$*
+	$(COMPILE) -m$(subst 512,512f,$*) -mbmi2 -DLANES_NAME=$*
 
 $(BUILD)/manual/write: $(BUILD)/cli/manual/main.o $(LIBRARY)
 	@mkdir -p $(@D)

@@ -1,6 +1,7 @@
 #include "samples/tally.h"
 
-#include <math.h>
+#include "base/arithmetic.h"
+
 #include <string.h>
 
 enum { FEWEST_BATCH_SLOTS = 16 };
@@ -35,22 +36,38 @@ void tally_clear(Tally *tally) {
     tally->run_length = tally->open_batch = tally->open_slots = 0;
 }
 
-void tally_take_counts(Tally *tally, size_t batch, uint32_t *counts) {
+static inline uint64_t whole_count(const SplitCount *count) {
+    uint64_t both; // as one word, which vectors need not shuffle
+    memcpy(&both, count, sizeof both);
+    return (both & UINT32_MAX) + (both >> 32);
+}
+
+// Returns their sum.
+WIDE_LOOPS static uint64_t add_counts(const SplitCount *counts, size_t length, uint64_t *hits) {
+    uint64_t samples = 0;
+#pragma omp simd reduction(+ : samples)
+    for (size_t i = 0; i < length; i++) {
+        uint64_t count = whole_count(&counts[i]);
+        hits[i] += count;
+        samples += count;
+    }
+    return samples;
+}
+
+void tally_take_counts(Tally *tally, size_t batch, SplitCount *counts) {
     size_t labels = tally->labels->count;
     if (tally->labels->inclusive) {
         for (Label label = 0; label < labels; label++)
-            if (counts[label]) tally_add_hits(tally, batch, label, counts[label]);
+            if (whole_count(&counts[label])) tally_add_hits(tally, batch, label, whole_count(&counts[label]));
     } else {
-        uint64_t *hits = tally_batch(tally, batch);
-        uint32_t samples = 0;
-#pragma omp simd reduction(+ : samples)
-        for (size_t label = 0; label < labels; label++) {
-            hits[label] += counts[label];
-            samples += counts[label];
-        }
-        tally->batch_samples[batch] += samples;
+        tally->batch_samples[batch] += add_counts(counts, labels, tally_batch(tally, batch));
     }
     memset(counts, 0, labels * sizeof *counts);
+}
+
+WIDE_LOOPS static void add_hits(uint64_t *hits, const uint64_t *more, size_t functions) {
+#pragma omp simd
+    for (size_t i = 0; i < functions; i++) hits[i] += more[i];
 }
 
 void tally_finish(Tally *tally) {
@@ -58,9 +75,7 @@ void tally_finish(Tally *tally) {
     uint64_t *hits = memcpy(tally->hits, tally->batch_hits, functions * sizeof(uint64_t));
     tally->samples = tally->batch_samples[0];
     for (size_t batch = 1; batch < tally->shape.batches; batch++) {
-        const uint64_t *batch_hits = tally_batch(tally, batch);
-#pragma omp simd
-        for (size_t function = 0; function < functions; function++) hits[function] += batch_hits[function];
+        add_hits(hits, tally_batch(tally, batch), functions);
         tally->samples += tally->batch_samples[batch];
     }
 }

@@ -47,8 +47,13 @@ static inline void tally_add_hits(Tally *tally, size_t batch, Label label, uint6
     labels_credit(tally->labels, label, hits, tally_batch(tally, batch));
 }
 
+// Adding to one count over and over is slow, so samples take turns between two.
+typedef struct {
+    uint32_t halves[2];
+} SplitCount;
+
 // Adds `counts`, one for each label, and zeroes them.
-void tally_take_counts(Tally *tally, size_t batch, uint32_t *counts);
+void tally_take_counts(Tally *tally, size_t batch, SplitCount *counts);
 
 // Adds the next slot.
 static inline void tally_add(Tally *tally, Label label) {

@@ -1,55 +1,51 @@
 // A repeating timeline as the kernels see it: a circle of the timer's ticks, cut into arcs of one label each.
+//
+// A phase is a 32-bit fraction of the circle, with half a turn taken off so that phases compare as signed numbers.
+// Its top bits pick a cell, and the top bits of the phase plus that cell are its reading. A cell is set so that the sum
+// carries just where an arc ends, so the reading is the right label on both sides, provided that the second label is
+// one more than the first, as it is for steps that each have their own name. Any other cell with an arc's end in it is
+// mixed, and its reading says at which arc to start a search.
 #pragma once
 
 #include "base/arithmetic.h"
-#include "samples/tally.h"
 #include "workloads/course.h"
 
-enum { DIAL_CELL_BITS = 14, DIAL_MIXED = UINT16_MAX, MOST_ARCS_BY_CELL = 4096 };
+// Rounding can put a phase on the wrong side of an arc's end only if it is this close.
+enum { DIAL_CLEARANCE = 2 };
+
+typedef struct {
+    int32_t last_phase;
+    Label label; // `dropped` stands in for LABEL_NONE, so that it can index an array
+} Arc;
 
 typedef struct {
     size_t count;
+    Arc *arcs;
     Time *ends;
-    Label *labels; // `dropped` stands in for LABEL_NONE, so that it can index an array
-    Label dropped;
-    // Adding to one count over and over is slow, so where one label fills much of the dial, every other sample goes to
-    // a second set of counts, this far after the first. Otherwise 0.
-    size_t second_counts;
     Guide guide;
-    // The same in phases, with half a turn taken off so that they compare as signed numbers.
-    int32_t *last_phases;
-    int search_shift;
-    uint32_t *first_arcs; // by phase >> search_shift
-    // By a phase's top bits. Most cells lie well within one arc and hold its label; the rest hold DIAL_MIXED.
-    uint16_t cells[1 << DIAL_CELL_BITS];
+    Label dropped; // a reading of dropped + 1 + arc is mixed
+    uint32_t *cells;
+    int shift;          // of a phase, to leave its top bits
+    double mixed_share; // of the cells
 } Dial;
 
 Dial *dial_new(const Course *course);
 void dial_free(Dial *dial);
 
-static inline Label dial_cell(const Dial *dial, uint32_t phase) {
-    return dial->cells[phase >> (32 - DIAL_CELL_BITS)];
+static inline uint32_t dial_reading(const Dial *dial, uint32_t phase) {
+    return (phase + dial->cells[phase >> dial->shift]) >> dial->shift;
 }
 
-static inline Label dial_label_at_phase(const Dial *dial, int32_t phase) {
-    if (__builtin_expect(dial_cell(dial, phase) != DIAL_MIXED, 1)) return dial_cell(dial, phase);
-    size_t arc = dial->first_arcs[(uint32_t)phase >> dial->search_shift];
-    arc += phase > dial->last_phases[arc];
-    while (phase > dial->last_phases[arc]) arc++;
-    return dial->labels[arc];
+// The arc that holds a phase whose reading is mixed. Most searches end within two steps, which take no branch.
+static inline const Arc *dial_search(const Dial *dial, uint32_t reading, int32_t phase) {
+    const Arc *arc = dial->arcs + (reading - dial->dropped - 1);
+    arc += (phase > arc[0].last_phase) + (phase > arc[1].last_phase);
+    while (phase > arc->last_phase) arc++;
+    return arc;
 }
-
-// Room to count by label, all 0. The caller frees it.
-uint32_t *dial_counts_new(const Dial *dial);
-
-// Moves the counts into a batch.
-void dial_counts_flush(const Dial *dial, uint32_t *counts, Tally *tally, size_t batch);
-
-// Counts `count` phases, `stride` apart, by label.
-void dial_count(const Dial *dial, const int32_t *phases, size_t count, size_t stride, uint32_t *counts);
 
 static inline Label dial_label_at(const Dial *dial, Time ticks) {
-    return dial->labels[guide_find(&dial->guide, ticks % guide_length(&dial->guide))];
+    return dial->arcs[guide_find(&dial->guide, ticks % guide_length(&dial->guide))].label;
 }
 
 // Back to the form that a tally takes.

@@ -1,13 +1,35 @@
-// Evenly spaced samples on a circle of length W. Sample i is at or past b where
+// Evenly spaced samples, counted in whichever of three exact ways is the least work: by visiting each, with a ruler
+// (sim/ruler.h), or by Euclid's algorithm. On a circle of length W, sample i is at or past b where
 //
 //     floor((a + i s + W - b) / W) - floor((a + i s) / W) = 1,
 //
-// and sums of such floors take Euclid's few steps, however many samples there are.
+// and sums of such floors take a few steps, however many samples there are.
 #include "sim/kernels.h"
+#include "sim/ruler.h"
 
 #include <string.h>
 
-enum { VISITS_PER_COUNT = 250, VISITS_PER_POLL = 1 << 24 };
+// What each way costs, in visits to a sample.
+enum { VISITS_PER_EUCLID_ARC = 250, VISITS_PER_RULED_ARC = 6, VISITS_PER_RULER_MARK = 10 };
+enum { MOST_RULER_MARKS = 1 << 17, VISITS_PER_POLL = 1 << 24, BLOCK = 2048 };
+
+struct FixedKernel {
+    int32_t phases[BLOCK];
+    Label labels[BLOCK];
+    uint32_t doubtful[BLOCK + DIAL_LISTED_AT_ONCE];
+    Time step;       // of the last trial
+    Ruler *ruler;    // for that step, once it has paid to make one
+    uint64_t missed; // what a new ruler would have saved so far
+};
+
+FixedKernel *fixed_kernel_new(void) {
+    return g_new0(FixedKernel, 1);
+}
+
+void fixed_kernel_free(FixedKernel *kernel) {
+    if (kernel) ruler_free(kernel->ruler);
+    g_free(kernel);
+}
 
 // The sum of floor((first + i step) / modulus) for i below `count`, modulo 2^64.
 // Check value: 3 for count 4, modulus 10, step 6 and first 3.
@@ -20,78 +42,118 @@ static uint64_t floor_sum(uint64_t count, uint64_t modulus, uint64_t step, uint6
 }
 
 typedef struct {
+    FixedKernel *kernel;
     const Dial *dial;
+    SplitCount *counts;
     Tally *tally;
     Time position, step;
 } Hand;
 
-static void count_slots(const Hand *hand, size_t batch, uint64_t slots) {
+static void count_by_euclid(const Hand *hand, size_t batch, uint64_t slots) {
     const Dial *dial = hand->dial;
     Time circle = guide_length(&dial->guide);
     uint64_t turns = floor_sum(slots, circle, hand->step, hand->position), left = slots;
     for (size_t arc = 0; arc < dial->count; arc++) {
         uint64_t beyond = floor_sum(slots, circle, hand->step, hand->position + circle - dial->ends[arc]) - turns;
-        tally_add_hits(hand->tally, batch, dial_to_label(dial, dial->labels[arc]), left - beyond);
+        tally_add_hits(hand->tally, batch, dial_to_label(dial, dial->arcs[arc].label), left - beyond);
         left = beyond;
     }
 }
 
-// The hand `i` samples on, as a fraction of a turn, finds most labels in the dial's cells. Near an arc's end, where its
-// rounding could show, whole ticks decide.
-static inline Label label_after(const Hand *hand, uint64_t turn, uint64_t i) {
-    Label cell = dial_cell(hand->dial, turn >> 32);
-    return __builtin_expect(cell != DIAL_MIXED, 1) ? cell
-                                                   : dial_label_at(hand->dial, hand->position + (Time)i * hand->step);
-}
-
-static uint64_t first_turn(const Hand *hand) {
-    return dial_turn(hand->dial, hand->position) + ((uint64_t)1 << 63);
-}
-
-static void visit_slots(const Hand *hand, size_t batch, uint64_t slots, uint32_t *counts) {
+// Fills the kernel's labels, from `first` samples on. Where the rounding of a phase could show, whole ticks decide.
+WIDE_LOOPS static void read_block(const Hand *hand, uint64_t first, size_t count) {
+    FixedKernel *kernel = hand->kernel;
     const Dial *dial = hand->dial;
-    uint64_t turn = first_turn(hand), step = dial_turn(dial, hand->step);
-    uint32_t *second = counts + dial->second_counts;
-    uint64_t done = 0;
-    // Four at a time, as dial_count does.
-    for (; done + 4 <= slots; done += 4, turn += 4 * step) {
-        Label a = label_after(hand, turn, done), b = label_after(hand, turn + step, done + 1);
-        Label c = label_after(hand, turn + 2 * step, done + 2), d = label_after(hand, turn + 3 * step, done + 3);
-        counts[a]++, second[b]++, counts[c]++, second[d]++;
+    Time position = hand->position + (Time)first * hand->step;
+    uint64_t turn = dial_turn(dial, position) + ((uint64_t)1 << 63), step = dial_turn(dial, hand->step);
+#pragma omp simd linear(turn : step)
+    for (size_t i = 0; i < count; i++) {
+        kernel->phases[i] = (int32_t)(turn >> 32);
+        turn += step;
     }
-    for (; done < slots; done++, turn += step) counts[label_after(hand, turn, done)]++;
-    dial_counts_flush(dial, counts, hand->tally, batch);
+    size_t doubts = dial_read(dial, kernel->phases, count, kernel->labels, kernel->doubtful);
+    for (const uint32_t *i = kernel->doubtful; i < kernel->doubtful + doubts; i++)
+        kernel->labels[*i] = dial_label_at(dial, position + *i * hand->step);
 }
 
+// A visit adds to the run too, while that has room.
+static void count_by_visiting(const Hand *hand, uint64_t first, uint64_t end) {
+    for (size_t count; (count = MIN(end - first, BLOCK)) > 0; first += count) {
+        read_block(hand, first, count);
+        dial_record_run(hand->dial, hand->kernel->labels, count, 1, hand->tally);
+        dial_count_labels(hand->kernel->labels, count, 1, hand->counts);
+    }
+}
+
+// Adds to the run without counting.
 static void record_run(const Hand *hand, uint64_t slots) {
-    const Dial *dial = hand->dial;
-    Time circle = guide_length(&dial->guide);
-    uint64_t turn = first_turn(hand), step = dial_turn(dial, hand->step);
-    size_t length = hand->tally->run_length = MIN(slots, hand->tally->shape.run_capacity);
-    Label *run = hand->tally->run;
+    Tally *tally = hand->tally;
+    Time circle = guide_length(&hand->dial->guide);
+    size_t start = tally->run_length, length = MIN(slots, tally->shape.run_capacity - start), done = 0;
+    if (length == 0) return;
     // After this many samples the hand is back where it started.
-    size_t done = MIN(length, circle / greatest_common_divisor(circle, hand->step));
-    for (size_t i = 0; i < done; i++, turn += step) run[i] = dial_to_label(dial, label_after(hand, turn, i));
+    size_t distinct = MIN(length, circle / greatest_common_divisor(circle, hand->step));
+    for (size_t count; (count = MIN(distinct - done, BLOCK)) > 0; done += count) {
+        read_block(hand, done, count);
+        dial_record_run(hand->dial, hand->kernel->labels, count, 1, tally);
+    }
+    Label *run = tally->run + start;
     for (; done < length; done *= 2) memcpy(run + done, run, MIN(done, length - done) * sizeof *run);
+    tally->run_length = start + length;
+}
+
+// A ruler serves only one step and about one number of slots, so it is made once going without has cost as much.
+static const Ruler *ruler_for(const Hand *hand, uint64_t slots) {
+    FixedKernel *kernel = hand->kernel;
+    uint64_t arcs = hand->dial->count, without = MIN(slots, VISITS_PER_EUCLID_ARC * arcs);
+    uint64_t at_best = VISITS_PER_RULED_ARC * arcs;
+    if (slots > MOST_RULER_MARKS || at_best >= without) return NULL;
+    bool fits = kernel->ruler && ruler_marks(kernel->ruler) <= slots &&
+                at_best + (slots - ruler_marks(kernel->ruler)) <= (at_best + without) / 2;
+    if (fits) return kernel->ruler;
+    if ((kernel->missed += without - at_best) < VISITS_PER_RULER_MARK * slots) return NULL;
+    ruler_free(kernel->ruler);
+    kernel->missed = 0;
+    // Trials differ by one slot with their phase.
+    return kernel->ruler = ruler_new(guide_length(&hand->dial->guide), hand->step, slots - 1);
 }
 
 bool fixed_kernel_counts(size_t arcs, double slots) {
-    return slots > (double)(VISITS_PER_COUNT * arcs);
+    return slots > (double)(VISITS_PER_EUCLID_ARC * arcs);
 }
 
-bool fixed_kernel_run(Trial *trial, const DialWindow *window) {
+// Returns how many of the slots it took: all, unless it is time to poll.
+static uint64_t count_some(const Hand *hand, size_t batch, uint64_t slots) {
+    const Ruler *ruler = ruler_for(hand, slots);
+    if (!ruler && fixed_kernel_counts(hand->dial->count, (double)slots)) {
+        record_run(hand, slots);
+        count_by_euclid(hand, batch, slots);
+        return slots;
+    }
+    uint64_t ruled = ruler ? ruler_marks(ruler) : 0;
+    if (ruler) {
+        record_run(hand, ruled);
+        ruler_count(ruler, hand->dial, hand->position, hand->counts);
+    }
+    count_by_visiting(hand, ruled, slots = MIN(slots, VISITS_PER_POLL));
+    tally_take_counts(hand->tally, batch, hand->counts);
+    return slots;
+}
+
+bool fixed_kernel_run(FixedKernel *kernel, Trial *trial, const DialWindow *window) {
     Time circle = guide_length(&window->dial->guide), first = trial->schedule.due, gap = trial->schedule.cadence.gap;
     uint64_t slots = first < window->length ? (window->length - first + gap - 1) / gap : 0;
-    Hand hand = {window->dial, trial->tally, (window->start + first) % circle, gap % circle};
+    Hand hand = {kernel, window->dial, window->counts, trial->tally, (window->start + first) % circle, gap % circle};
+    if (kernel->step != hand.step) {
+        g_clear_pointer(&kernel->ruler, ruler_free);
+        kernel->step = hand.step;
+        kernel->missed = 0;
+    }
     const TallyShape *shape = &trial->tally->shape;
-    if (shape->run_capacity) record_run(&hand, slots);
     for (uint64_t done = 0, part; done < slots; done += part) {
         size_t batch = MIN(done / shape->batch_slots, shape->batches - 1);
-        part = (batch + 1 < shape->batches ? MIN((batch + 1) * shape->batch_slots, slots) : slots) - done;
-        if (fixed_kernel_counts(window->dial->count, (double)part))
-            count_slots(&hand, batch, part);
-        else
-            visit_slots(&hand, batch, part = MIN(part, VISITS_PER_POLL), window->counts);
+        uint64_t end = batch + 1 < shape->batches ? MIN((batch + 1) * shape->batch_slots, slots) : slots;
+        part = count_some(&hand, batch, end - done);
         hand.position = (hand.position + (Time)part * hand.step) % circle;
         const Watcher *watcher = &trial->watcher;
         if (part == VISITS_PER_POLL && watcher->keep_going &&

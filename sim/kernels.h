@@ -1,19 +1,22 @@
 // Fast ways to sample a plain setup (see setup_is_plain). They take the engine's own draws, so they find its hits.
 #pragma once
 
-#include "sim/dial.h"
+#include "sim/dial_reading.h"
 #include "sim/engine.h"
 
 // A trial's window, in ticks.
 typedef struct {
     const Dial *dial;
-    Time start;       // where a sample due at 0 reads the dial
-    Time length;      // samples due before this count
-    uint32_t *counts; // room to count by dial label, all 0 between uses
+    Time start;         // where a sample due at 0 reads the dial
+    Time length;        // samples due before this count
+    SplitCount *counts; // by dial label; all 0 between uses
 } DialWindow;
 
 // For a cadence without draws. Exact.
-bool fixed_kernel_run(Trial *trial, const DialWindow *window);
+typedef struct FixedKernel FixedKernel;
+FixedKernel *fixed_kernel_new(void);
+void fixed_kernel_free(FixedKernel *kernel);
+bool fixed_kernel_run(FixedKernel *kernel, Trial *trial, const DialWindow *window);
 
 // Whether it counts so many slots without visiting them.
 bool fixed_kernel_counts(size_t arcs, double slots);

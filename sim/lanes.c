@@ -1,9 +1,6 @@
 // The Makefile builds this once for each instruction set, with that set's flags and its name in LANES_NAME.
 #include "sim/lanes.h"
 
-#include <glib.h>
-#include <stdbool.h>
-
 #ifndef LANES_NAME
 #define LANES_NAME baseline
 #endif
@@ -22,7 +19,6 @@ typedef uint32_t Bits __attribute__((vector_size(4 * WIDTH), aligned(4), may_ali
 typedef int32_t Ints __attribute__((vector_size(4 * WIDTH), aligned(4), may_alias));
 typedef float Floats __attribute__((vector_size(4 * WIDTH)));
 
-#define INLINE static inline __attribute__((always_inline))
 #define GOLDEN 0x9e3779b9u
 
 // A keyed hash of a Weyl sequence, in the manner of SplitMix, with multipliers from Wellons's hash prospector.
@@ -48,64 +44,123 @@ INLINE Ints draw_from(DrawKind kind, Bits bits) {
     return __builtin_convertvector(0.5F - logarithm(uniform) * EXPONENTIAL_MEAN, Ints) - EXPONENTIAL_MEAN;
 }
 
-INLINE void fill(const Draws *draws, DrawKind kind, bool sums, size_t rows, int32_t *block) {
-    Bits weyl, sum = {0};
+typedef struct {
+    Bits weyl, sum;
+    uint32_t key, step;
+} Drawer;
+
+INLINE Drawer drawer_of(const Draws *draws) {
+    Drawer drawer = {.key = draws->key >> 32, .step = draws->row_stride * GOLDEN};
     for (uint32_t lane = 0; lane < WIDTH; lane++)
-        weyl[lane] = (uint32_t)draws->key + (draws->first + lane * draws->lane_stride) * GOLDEN;
-    uint32_t key = draws->key >> 32, step = draws->row_stride * GOLDEN;
+        drawer.weyl[lane] = (uint32_t)draws->key + (draws->first + lane * draws->lane_stride) * GOLDEN;
+    return drawer;
+}
+
+INLINE void draw_row(Drawer *drawer, DrawKind kind, bool sums, int32_t *row) {
+    Bits draw = (Bits)draw_from(kind, scramble(drawer->weyl, drawer->key));
+    drawer->weyl += drawer->step;
+    *(Bits *)row = sums ? drawer->sum += draw : draw;
+}
+
+// Compiles a loop apart for each kind of draw.
+#define FOR_DRAWS(draws, loop, ...)                                                                                    \
+    ((draws)->kind == DRAW_UNIFORM                                                                                     \
+         ? (draws)->sums ? loop(DRAW_UNIFORM, true, __VA_ARGS__) : loop(DRAW_UNIFORM, false, __VA_ARGS__)              \
+     : (draws)->sums ? loop(DRAW_EXPONENTIAL, true, __VA_ARGS__)                                                       \
+                     : loop(DRAW_EXPONENTIAL, false, __VA_ARGS__))
+
+INLINE void draw_rows(DrawKind kind, bool sums, Drawer drawer, size_t rows, int32_t *block) {
 #pragma GCC unroll 4
-    for (size_t row = 0; row < rows; row++, weyl += step) {
-        Bits draw = (Bits)draw_from(kind, scramble(weyl, key));
-        sum += draw;
-        ((Bits *)block)[row] = sums ? sum : draw;
-    }
+    for (int32_t *row = block, *end = block + rows * WIDTH; row != end; row += WIDTH)
+        draw_row(&drawer, kind, sums, row);
 }
 
 static void draw(const Draws *draws, size_t rows, int32_t *block) {
-    if (draws->kind == DRAW_UNIFORM)
-        fill(draws, DRAW_UNIFORM, false, rows, block);
-    else
-        fill(draws, DRAW_EXPONENTIAL, false, rows, block);
+    FOR_DRAWS(draws, draw_rows, drawer_of(draws), rows, block);
 }
 
-static void draw_sums(const Draws *draws, size_t rows, int32_t *block) {
-    if (draws->kind == DRAW_UNIFORM)
-        fill(draws, DRAW_UNIFORM, true, rows, block);
-    else
-        fill(draws, DRAW_EXPONENTIAL, true, rows, block);
+typedef struct {
+    Bits by_lane;
+    const uint32_t *by_row;
+    uint32_t whole;
+    float fraction;
+} Placer;
+
+INLINE Placer placer_of(const Placing *placing) {
+    return (Placer){*(const Bits *)placing->by_lane, placing->by_row, placing->whole, placing->fraction};
 }
 
-static void place(const Placing *placing, size_t rows, int32_t *block) {
-    Bits by_lane = *(const Bits *)placing->by_lane;
-    uint32_t whole = placing->whole;
-    float fraction = placing->fraction;
-#pragma GCC unroll 4
-    for (size_t row = 0; row < rows; row++) {
-        Ints x = ((Ints *)block)[row];
-        Ints part = __builtin_convertvector(__builtin_convertvector(x, Floats) * fraction, Ints);
-        ((Bits *)block)[row] = by_lane + placing->by_row[row] + (Bits)x * whole + (Bits)part;
+INLINE void place_row(Placer *placer, const int32_t *row, int32_t *phases) {
+    Ints x = *(const Ints *)row;
+    Ints part = __builtin_convertvector(__builtin_convertvector(x, Floats) * placer->fraction, Ints);
+    *(Bits *)phases = placer->by_lane + *placer->by_row++ + (Bits)x * placer->whole + (Bits)part;
+}
+
+INLINE void place_rows(DrawKind kind, bool sums, Drawer drawer, Placer placer, size_t rows, int32_t *block,
+                       int32_t *phases) {
+    for (int32_t *row = block, *end = block + rows * WIDTH; row != end; row += WIDTH, phases += WIDTH) {
+        place_row(&placer, row, phases);
+        if (kind != DRAW_NONE) draw_row(&drawer, kind, sums, row);
     }
 }
 
-// `count` is a constant, so that the counts stay in registers.
-INLINE void count_some(const int32_t *block, size_t rows, const int32_t *limits, size_t count, int32_t *above) {
-    Ints counts[4] = {{0}};
+static void place(const Placing *placing, const Draws *next, size_t rows, int32_t *block, int32_t *phases) {
+    if (next)
+        FOR_DRAWS(next, place_rows, drawer_of(next), placer_of(placing), rows, block, phases);
+    else
+        place_rows(DRAW_NONE, false, (Drawer){0}, placer_of(placing), rows, block, phases);
+}
+
+// Rows are placed a little ahead, so that their phases are ready by the time that they are counted.
+INLINE void turn_rows_over(DrawKind kind, bool sums, bool any_mixed, Drawer drawer, Placer placer, size_t rows,
+                           int32_t *block, Dial dial, SplitCount *counts) {
+    for (int32_t *row = block; row != block + SPARE_ROWS * WIDTH; row += WIDTH) place_row(&placer, row, row);
+    for (int32_t *row = block, *end = block + rows * WIDTH; row != end; row += WIDTH) {
+        place_row(&placer, row + SPARE_ROWS * WIDTH, row + SPARE_ROWS * WIDTH);
 #pragma GCC unroll 4
-    for (size_t row = 0; row < rows; row++) {
-        Ints phases = ((const Ints *)block)[row];
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++) counts[i] -= phases > limits[i];
+        for (size_t lane = 0; lane < WIDTH; lane += DIAL_GROUP)
+            dial_count_group(&dial, any_mixed, row + lane, DIAL_GROUP, 1, counts);
+        draw_row(&drawer, kind, sums, row);
     }
+}
+
+static void turn_over(const Placing *placing, const Draws *next, size_t rows, int32_t *block, const Dial *dial,
+                      SplitCount *counts) {
+    if (dial->mixed_share > 0)
+        FOR_DRAWS(next, turn_rows_over, true, drawer_of(next), placer_of(placing), rows, block, *dial, counts);
+    else
+        FOR_DRAWS(next, turn_rows_over, false, drawer_of(next), placer_of(placing), rows, block, *dial, counts);
+}
+
+// `count` is a constant, so that the counts stay in registers. In a loop, clang would leave them in memory.
+INLINE void count_row(Ints phases, const Arc *arcs, size_t count, Ints *counts) {
+    counts[0] -= phases > arcs[0].last_phase;
+    if (count > 1) counts[1] -= phases > arcs[1].last_phase;
+    if (count > 2) counts[2] -= phases > arcs[2].last_phase;
+    if (count > 3) counts[3] -= phases > arcs[3].last_phase;
+}
+
+INLINE void count_some(const int32_t *phases, size_t rows, const Arc *arcs, size_t count, int32_t *above) {
+    // With one arc, each row would wait for the one before, so every other row has a count of its own.
+    Ints counts[4] = {{0}}, odd = {0};
+    const Ints *row = (const Ints *)phases;
+#pragma GCC unroll 2
+    for (const Ints *end = row + rows / 2 * 2; row != end; row += 2) {
+        count_row(row[0], arcs, count, counts);
+        count_row(row[1], arcs, count, count == 1 ? &odd : counts);
+    }
+    if (rows % 2) count_row(*row, arcs, count, counts);
+    counts[0] += odd;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) ((Ints *)above)[i] = counts[i];
 }
 
-static void count_above(const int32_t *block, size_t rows, const int32_t *limits, size_t limit_count, int32_t *above) {
+static void count_above(const int32_t *phases, size_t rows, const Arc *arcs, size_t arc_count, int32_t *above) {
     size_t i = 0;
-    for (; i + 4 <= limit_count; i += 4) count_some(block, rows, limits + i, 4, above + i * WIDTH);
+    for (; i + 4 <= arc_count; i += 4) count_some(phases, rows, arcs + i, 4, above + i * WIDTH);
 #pragma GCC unroll 3
     for (size_t left = 1; left < 4; left++)
-        if (i + left == limit_count) count_some(block, rows, limits + i, left, above + i * WIDTH);
+        if (i + left == arc_count) count_some(phases, rows, arcs + i, left, above + i * WIDTH);
 }
 
-const Lanes G_PASTE(LANES_, LANES_NAME) = {G_STRINGIFY(LANES_NAME), WIDTH, draw, draw_sums, place, count_above};
+const Lanes G_PASTE(LANES_, LANES_NAME) = {G_STRINGIFY(LANES_NAME), WIDTH, draw, place, count_above, turn_over};

@@ -4,10 +4,12 @@
 // index alone, so the width changes no result.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "sim/dial_reading.h"
 
 enum { MOST_LANES = 16, MOST_ROWS = 320 };
+
+// A block has this many more rows than it uses, which turn_over spoils.
+enum { SPARE_ROWS = 8 };
 
 typedef enum { DRAW_NONE, DRAW_UNIFORM, DRAW_EXPONENTIAL } DrawKind;
 
@@ -20,13 +22,14 @@ typedef struct {
     DrawKind kind;
     uint64_t key;
     uint32_t first, lane_stride, row_stride; // the index in row r of lane l is first + l lane_stride + r row_stride
+    bool sums;                               // running sums down each lane
 } Draws;
 
 // A phase is a 32-bit fraction of the workload's loop, so it wraps for free. A number x in row r of lane l becomes
 // by_lane[l] + by_row[r] + x (whole + fraction).
 typedef struct {
     uint32_t by_lane[MOST_LANES];
-    uint32_t by_row[MOST_ROWS];
+    uint32_t by_row[MOST_ROWS + SPARE_ROWS];
     uint32_t whole;
     float fraction;
 } Placing;
@@ -35,10 +38,14 @@ typedef struct {
     const char *name;
     size_t width;
     void (*draw)(const Draws *draws, size_t rows, int32_t *block);
-    void (*draw_sums)(const Draws *draws, size_t rows, int32_t *block); // running sums down each lane
-    void (*place)(const Placing *placing, size_t rows, int32_t *block);
-    // above[i * width + l] is how many in lane l are over limits[i], as signed numbers.
-    void (*count_above)(const int32_t *block, size_t rows, const int32_t *limits, size_t limit_count, int32_t *above);
+    // Turns a block's draws into phases. With `next`, it draws again as it goes, which keeps more of the CPU busy.
+    void (*place)(const Placing *placing, const Draws *next, size_t rows, int32_t *block, int32_t *phases);
+    // above[i * width + l] is how many in lane l are past the end of arcs[i].
+    void (*count_above)(const int32_t *phases, size_t rows, const Arc *arcs, size_t arc_count, int32_t *above);
+    // The same as `place`, but it looks the phases up and counts them. That leaves the vector units idle, so the
+    // placing and drawing come almost free.
+    void (*turn_over)(const Placing *placing, const Draws *next, size_t rows, int32_t *block, const Dial *dial,
+                      SplitCount *counts);
 } Lanes;
 
 // Those that this CPU can run, widest first, ending with NULL.

@@ -20,7 +20,7 @@ Cadence cadence_of(const Sampler *sampler) {
 static int32_t current_draw(Schedule *schedule) {
     if (schedule->index >= schedule->buffered_until) {
         uint64_t first = schedule->index - schedule->index % SCHEDULE_BUFFER;
-        Draws draws = {schedule->cadence.draw, schedule->key, first, 1, schedule->lanes->width};
+        Draws draws = {schedule->cadence.draw, schedule->key, first, 1, schedule->lanes->width, false};
         schedule->lanes->draw(&draws, SCHEDULE_BUFFER / schedule->lanes->width, schedule->buffer);
         schedule->buffered_until = first + SCHEDULE_BUFFER;
     }

@@ -102,8 +102,9 @@ Runner *runner_new(const Plan *plan, TallyShape shape) {
     Runner *runner = g_new(Runner, 1);
     *runner = (Runner){plan,
                        cursor_new(course),
+                       plan->method == METHOD_FIXED_KERNEL ? fixed_kernel_new() : NULL,
                        plan->method == METHOD_VECTOR_KERNEL ? vector_kernel_new(plan->slots) : NULL,
-                       plan->dial ? dial_counts_new(plan->dial) : NULL,
+                       plan->dial ? g_new0(SplitCount, plan->dial->dropped + 1) : NULL,
                        tally_new(course->labels, shape),
                        g_new0(uint64_t, course->labels->function_count + 1),
                        0};
@@ -113,7 +114,8 @@ Runner *runner_new(const Plan *plan, TallyShape shape) {
 void runner_free(Runner *runner) {
     if (!runner) return;
     cursor_free(runner->cursor);
-    vector_kernel_free(runner->kernel);
+    fixed_kernel_free(runner->fixed_kernel);
+    vector_kernel_free(runner->vector_kernel);
     g_free(runner->counts);
     tally_free(runner->tally);
     g_free(runner->true_ticks);
@@ -126,7 +128,8 @@ static bool run_kernel(Runner *runner, Trial *trial) {
     DialWindow window = {runner->plan->dial, ticks + trial->setup->sampler.skid.first,
                          course_ticks_at(course, start + duration) - ticks, runner->counts};
     course_true_ticks(course, start, duration, runner->true_ticks);
-    return runner->kernel ? vector_kernel_run(runner->kernel, trial, &window) : fixed_kernel_run(trial, &window);
+    return runner->vector_kernel ? vector_kernel_run(runner->vector_kernel, trial, &window)
+                                 : fixed_kernel_run(runner->fixed_kernel, trial, &window);
 }
 
 bool runner_run(Runner *runner, uint64_t number, Watcher watcher) {

@@ -29,8 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 typedef struct {
     const Plan *plan;
     Cursor *cursor;
-    VectorKernel *kernel;
-    uint32_t *counts;
+    FixedKernel *fixed_kernel;
+    VectorKernel *vector_kernel;
+    SplitCount *counts;
     Tally *tally;
     uint64_t *true_ticks; // by function, then their total
     uint64_t lost;

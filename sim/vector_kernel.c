@@ -8,11 +8,13 @@
 enum { BLOCKS_PER_POLL = 1 << 12, HALF_TURN = INT32_MIN };
 
 struct VectorKernel {
-    int32_t block[MOST_ROWS * MOST_LANES] __attribute__((aligned(64)));
+    int32_t block[(MOST_ROWS + SPARE_ROWS) * MOST_LANES] __attribute__((aligned(64)));
+    int32_t phases[MOST_ROWS * MOST_LANES];
+    Label labels[MOST_ROWS * MOST_LANES]; // of the phases, where they have been read
+    uint32_t doubtful[MOST_ROWS * MOST_LANES + DIAL_LISTED_AT_ONCE];
+    int64_t before[MOST_LANES]; // each lane's x before its first sample
     Placing placing;
     size_t rows, chunks_per_batch;
-    uint32_t *counts; // by dial label, not yet in the tally
-    size_t counted_batch;
     // For the cadence last seen, as 64-bit fractions of a turn.
     Cadence cadence;
     uint64_t gap_phase, unit_phase;
@@ -24,13 +26,15 @@ typedef struct {
     const Dial *dial;
     const Schedule *schedule;
     Tally *tally;
+    SplitCount *counts;   // not yet in the tally
+    size_t counted_batch; // where they will go
     size_t width;
     Time limit; // the window's end, from the schedule's origin
     uint64_t origin_phase;
-    uint64_t index, chunk;    // of the block's first sample and lane
-    int64_t x;                // before that sample
-    size_t valid[MOST_LANES]; // how many rows of each lane are in the window
-    size_t used;              // lanes with any
+    uint64_t index, chunk; // of the block's first sample and lane
+    int64_t x;             // before that sample
+    size_t used;           // lanes with a sample in the window
+    size_t last_rows;      // how many the last of them has; the others are full
 } Sweep;
 
 VectorKernel *vector_kernel_new(double slots) {
@@ -58,16 +62,17 @@ static void adopt_cadence(VectorKernel *kernel, const Cadence *cadence, const Di
 
 // How many of a lane's samples are in the window, given the index and x before it.
 static size_t rows_in_window(const Sweep *sweep, size_t lane, uint64_t index, int64_t x) {
-    const VectorKernel *kernel = sweep->kernel;
-    size_t low = 0;
-    // Nearly always all of them are, so the last is tried first.
-    for (size_t high = kernel->rows, row = high - 1; low < high; row = (low + high) / 2) {
-        if (cadence_offset(&kernel->cadence, index + row, x + kernel->block[row * sweep->width + lane]) < sweep->limit)
-            low = row + 1;
-        else
-            high = row;
-    }
-    return low;
+    const Cadence *cadence = &sweep->kernel->cadence;
+    const int32_t *sums = sweep->kernel->block + lane;
+    size_t rows = sweep->kernel->rows, width = sweep->width;
+    Time over = cadence_offset(cadence, index + rows - 1, x + sums[(rows - 1) * width]) - sweep->limit;
+    if (over < 0) return rows;
+    // Even gaps give a close guess.
+    size_t count = rows - 1 - MIN((size_t)(over / cadence->gap), rows - 1);
+    while (count > 0 && cadence_offset(cadence, index + count - 1, x + sums[(count - 1) * width]) >= sweep->limit)
+        count--;
+    while (cadence_offset(cadence, index + count, x + sums[count * width]) < sweep->limit) count++;
+    return count;
 }
 
 // Gives each lane its starting phase. Returns whether the window goes on past this block.
@@ -75,92 +80,109 @@ static bool anchor_lanes(Sweep *sweep) {
     VectorKernel *kernel = sweep->kernel;
     size_t rows = kernel->rows, width = sweep->width, last = width - 1;
     const int32_t *totals = kernel->block + (rows - 1) * width;
-    int64_t before[MOST_LANES] = {0}, x = sweep->x;
+    int64_t *before = kernel->before, x = sweep->x;
     uint64_t phase = sweep->origin_phase + sweep->index * kernel->gap_phase, chunk_phase = rows * kernel->gap_phase;
     for (size_t lane = 0; lane < width; lane++, phase += chunk_phase) {
         kernel->placing.by_lane[lane] = (uint32_t)((phase + x * kernel->unit_phase) >> 32) + (uint32_t)HALF_TURN;
-        sweep->valid[lane] = rows;
         before[lane] = x;
         x += kernel->cadence.sums ? totals[lane] : 0;
     }
-    while (!(sweep->valid[last] = rows_in_window(sweep, last, sweep->index + last * rows, before[last])) && last > 0)
+    while (!(sweep->last_rows = rows_in_window(sweep, last, sweep->index + last * rows, before[last])) && last > 0)
         last--;
-    sweep->used = last + (sweep->valid[last] > 0);
+    sweep->used = last + (sweep->last_rows > 0);
     sweep->index += width * rows;
     sweep->x = x;
-    return sweep->used == width && sweep->valid[last] == rows;
+    return sweep->used == width && sweep->last_rows == rows;
+}
+
+static size_t rows_of(const Sweep *sweep, size_t lane) {
+    return lane + 1 == sweep->used ? sweep->last_rows : sweep->kernel->rows;
 }
 
 // How many lanes, from `lane` on, count toward the same batch. Closes the batch before where that is full.
 static size_t open_batch_at(Sweep *sweep, size_t lane) {
     VectorKernel *kernel = sweep->kernel;
     size_t last = sweep->tally->shape.batches - 1, chunk = sweep->chunk + lane;
-    if (kernel->counted_batch < last && chunk == (kernel->counted_batch + 1) * kernel->chunks_per_batch)
-        dial_counts_flush(sweep->dial, kernel->counts, sweep->tally, kernel->counted_batch++);
+    if (sweep->counted_batch < last && chunk == (sweep->counted_batch + 1) * kernel->chunks_per_batch)
+        tally_take_counts(sweep->tally, sweep->counted_batch++, sweep->counts);
     size_t left = sweep->used - lane;
-    return kernel->counted_batch < last ? MIN((kernel->counted_batch + 1) * kernel->chunks_per_batch - chunk, left)
-                                        : left;
+    return sweep->counted_batch < last ? MIN((sweep->counted_batch + 1) * kernel->chunks_per_batch - chunk, left)
+                                       : left;
 }
 
 static void count_by_comparing(Sweep *sweep) {
     VectorKernel *kernel = sweep->kernel;
     const Dial *dial = sweep->dial;
     size_t width = sweep->width, last = dial->count - 1, rows = kernel->rows, used = sweep->used;
-    // Phases past the window's end become the lowest there is, which is above no limit.
-    for (size_t row = sweep->valid[used - 1]; row < rows; row++) kernel->block[row * width + used - 1] = INT32_MIN;
-    int32_t above[MOST_COMPARED_ARCS * MOST_LANES];
-    sweep->schedule->lanes->count_above(kernel->block, rows, dial->last_phases, last, above);
+    // Phases past the window's end become the lowest there is, which is past no arc.
+    for (size_t row = sweep->last_rows; row < rows; row++) kernel->phases[row * width + used - 1] = INT32_MIN;
+    int32_t above[MOST_COMPARED_ARCS * MOST_LANES] __attribute__((aligned(64)));
+    sweep->schedule->lanes->count_above(kernel->phases, rows, dial->arcs, last, above);
     for (size_t first = 0, end; first < used; first = end) {
         end = first + open_batch_at(sweep, first);
-        uint32_t left = (end - first - 1) * rows + sweep->valid[end - 1];
-        for (size_t arc = 0; arc <= last; arc++) {
+        uint32_t left = (end - first - 1) * rows + rows_of(sweep, end - 1);
+        for (size_t arc = 0; arc < last; arc++) {
             uint32_t beyond = 0;
-            for (size_t lane = first; lane < end && arc < last; lane++) beyond += above[arc * width + lane];
-            kernel->counts[dial->labels[arc]] += left - beyond;
+#pragma GCC unroll 8
+            for (size_t lane = first; lane < end; lane++) beyond += above[arc * width + lane];
+            sweep->counts[dial->arcs[arc].label].halves[0] += left - beyond;
             left = beyond;
         }
+        sweep->counts[dial->arcs[last].label].halves[0] += left;
     }
 }
 
-static void count_by_looking_up(Sweep *sweep) {
+static void count_stretch(const Sweep *sweep, bool already_read, size_t first, size_t count, size_t stride) {
+    if (already_read)
+        dial_count_labels(sweep->kernel->labels + first, count, stride, sweep->counts);
+    else
+        dial_count_phases(sweep->dial, sweep->kernel->phases + first, count, stride, sweep->counts);
+}
+
+static void count_by_looking_up(Sweep *sweep, bool already_read) {
     VectorKernel *kernel = sweep->kernel;
+    size_t width = sweep->width;
     for (size_t first = 0, end; first < sweep->used; first = end) {
         end = first + open_batch_at(sweep, first);
-        // A long timeline is gone through in order, a lane at a time, which the cache likes better.
-        if (sweep->dial->count <= MOST_ARCS_BY_CELL && end - first == sweep->width &&
-            sweep->valid[end - 1] == kernel->rows) {
-            dial_count(sweep->dial, kernel->block, kernel->rows * sweep->width, 1, kernel->counts);
-            continue;
-        }
-        for (size_t lane = first; lane < end; lane++)
-            dial_count(sweep->dial, kernel->block + lane, sweep->valid[lane], sweep->width, kernel->counts);
+        // Rows that count toward one batch in every lane lie side by side.
+        size_t whole_rows = end - first == width ? rows_of(sweep, end - 1) : 0;
+        count_stretch(sweep, already_read, 0, whole_rows * width, 1);
+        for (size_t lane = first; lane < end && whole_rows < kernel->rows; lane++)
+            count_stretch(sweep, already_read, whole_rows * width + lane, rows_of(sweep, lane) - whole_rows, width);
     }
 }
 
 static void record_run(const Sweep *sweep) {
-    const Dial *dial = sweep->dial;
-    Tally *tally = sweep->tally;
-    size_t width = sweep->width;
-    for (size_t lane = 0; lane < sweep->used; lane++) {
-        size_t rows = MIN(sweep->valid[lane], tally->shape.run_capacity - tally->run_length);
-        const int32_t *phases = sweep->kernel->block + lane;
-        Label *run = tally->run + tally->run_length;
-        for (size_t row = 0; row < rows; row++)
-            run[row] = dial_to_label(dial, dial_label_at_phase(dial, phases[row * width]));
-        tally->run_length += rows;
-    }
+    for (size_t lane = 0; lane < sweep->used; lane++)
+        dial_record_run(sweep->dial, sweep->kernel->labels + lane, rows_of(sweep, lane), sweep->width, sweep->tally);
 }
 
+static Draws next_draws(const Sweep *sweep) {
+    const VectorKernel *kernel = sweep->kernel;
+    return (Draws){kernel->cadence.draw, sweep->schedule->key, sweep->index, kernel->rows, 1, kernel->cadence.sums};
+}
+
+// Takes a block of draws. Returns whether the window goes on, and then leaves the next block's.
 static bool sweep_block(Sweep *sweep) {
     VectorKernel *kernel = sweep->kernel;
+    const Dial *dial = sweep->dial;
     const Lanes *lanes = sweep->schedule->lanes;
-    Draws draws = {kernel->cadence.draw, sweep->schedule->key, sweep->index, kernel->rows, 1};
-    (kernel->cadence.sums ? lanes->draw_sums : lanes->draw)(&draws, kernel->rows, kernel->block);
     bool open = anchor_lanes(sweep);
     if (sweep->used == 0) return false;
-    lanes->place(&kernel->placing, kernel->rows, kernel->block);
-    if (sweep->tally->run_length < sweep->tally->shape.run_capacity) record_run(sweep);
-    (sweep->dial->count <= MOST_COMPARED_ARCS ? count_by_comparing : count_by_looking_up)(sweep);
+    Draws draws = next_draws(sweep);
+    bool records = sweep->tally->run_length < sweep->tally->shape.run_capacity;
+    bool compares = dial->count <= MOST_COMPARED_ARCS, reads = records || (!compares && dial_wants_reading(dial));
+    if (open && !compares && !reads && open_batch_at(sweep, 0) == sweep->width) {
+        lanes->turn_over(&kernel->placing, &draws, kernel->rows, kernel->block, dial, sweep->counts);
+    } else {
+        lanes->place(&kernel->placing, open ? &draws : NULL, kernel->rows, kernel->block, kernel->phases);
+        if (reads) dial_read(dial, kernel->phases, kernel->rows * sweep->width, kernel->labels, kernel->doubtful);
+        if (records) record_run(sweep);
+        if (compares)
+            count_by_comparing(sweep);
+        else
+            count_by_looking_up(sweep, reads);
+    }
     sweep->chunk += sweep->width;
     return open;
 }
@@ -172,22 +194,23 @@ bool vector_kernel_run(VectorKernel *kernel, Trial *trial, const DialWindow *win
     tally_add(trial->tally, dial_to_label(window->dial, dial_label_at(window->dial, window->start + schedule->due)));
 
     adopt_cadence(kernel, &schedule->cadence, window->dial);
-    kernel->counted_batch = 0;
-    kernel->counts = window->counts;
     Sweep sweep = {.kernel = kernel,
                    .dial = window->dial,
                    .schedule = schedule,
                    .tally = trial->tally,
+                   .counts = window->counts,
                    .width = schedule->lanes->width,
                    .limit = window->length - schedule->origin,
                    .origin_phase = dial_turn(window->dial, window->start + schedule->origin),
                    .index = schedule->index + 1};
+    Draws draws = next_draws(&sweep);
+    schedule->lanes->draw(&draws, kernel->rows, kernel->block);
     const Watcher *watcher = &trial->watcher;
     bool going = true;
     for (uint64_t blocks = 1; going && sweep_block(&sweep); blocks++)
         if (blocks % BLOCKS_PER_POLL == 0 && watcher->keep_going)
             going = watcher->keep_going(watcher->context,
                                         (double)sweep.index * (double)schedule->cadence.gap / (double)sweep.limit);
-    dial_counts_flush(window->dial, kernel->counts, trial->tally, kernel->counted_batch);
+    tally_take_counts(trial->tally, sweep.counted_batch, sweep.counts);
     return going;
 }

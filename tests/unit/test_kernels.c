@@ -7,7 +7,12 @@
 #define LANES_WIDTH 16
 #include "sim/lanes.c" // NOLINT(bugprone-suspicious-include)
 
-enum { CASES = 150, TRIALS = 4 };
+// The counting kernel makes its ruler only after a dozen trials or so.
+enum { CASES = 150, LONG_LOOPS = 80, TRIALS = 4, FIXED_TRIALS = 30 };
+
+static Workload *any_workload(uint64_t seed, Time scale) {
+    return seed < CASES ? made_up_workload(seed, scale) : made_up_long_loop(seed, scale);
+}
 
 static Setup made_up_setup(uint64_t seed, Time scale) {
     Random random = {~seed};
@@ -20,7 +25,7 @@ static Setup made_up_setup(uint64_t seed, Time scale) {
     if (sampler.kind == SAMPLER_SLEEP) sampler.wakeup = distribution_of(DISTRIBUTION_UNIFORM, 0, scale * 50000);
     if (sampler.clock == CLOCK_WALL && seed % 2)
         sampler.skid = constant_time(scale * (Time)random_below(&random, 3000000));
-    Time slots = (Time)pow(30000, random_uniform(&random));
+    Time slots = (Time)pow(30000, seed < CASES ? random_uniform(&random) : 1 - random_uniform(&random) / 4);
     return (Setup){.sampler = sampler,
                    .duration = sampler.period * slots + scale * (Time)random_below(&random, 1000),
                    .phase = seed % 7 ? RANDOM_PHASE : 0,
@@ -61,18 +66,22 @@ static double compare_trial(const Rig *a, const Rig *b, uint64_t trial, uint64_t
     return differences;
 }
 
-static void kernels_find_the_engines_hits(void **state G_GNUC_UNUSED) {
+static void hold_kernels_to_the_engine(uint64_t first_seed, uint64_t end_seed) {
     double misplaced = 0, expected = 0;
-    for (uint64_t seed = 0; seed < CASES; seed++) {
-        g_autoptr(Workload) workload = made_up_workload(seed, 1000);
+    for (uint64_t seed = first_seed; seed < end_seed; seed++) {
+        g_autoptr(Workload) workload = any_workload(seed, 1000);
         Setup setup = made_up_setup(seed, 1000);
         g_auto(Rig) kernel = rig_new(workload, &setup), engine = rig_new(workload, &setup);
         assert_int_not_equal(kernel.plan->method, METHOD_ENGINE);
         engine.plan->method = METHOD_ENGINE;
-        for (uint64_t trial = 0; trial < TRIALS; trial++) {
+        for (uint64_t trial = 0; trial < (setup.sampler.kind == SAMPLER_FIXED ? FIXED_TRIALS : TRIALS); trial++) {
             double differences = compare_trial(&kernel, &engine, trial, 1);
-            if (kernel.plan->method == METHOD_FIXED_KERNEL) assert_near(differences, 0, 0);
-            misplaced += differences > 0;
+            if (kernel.plan->method == METHOD_FIXED_KERNEL) {
+                assert_near(differences, 0, 0);
+                continue;
+            }
+            // A flat loop's misplaced sample shows in the hits of two functions, and perhaps in the run.
+            misplaced += seed < CASES ? differences > 0 : ceil(differences / 3);
             // The vector kernel may round a sample across a boundary that is within a few parts in 2^32.
             expected += kernel.plan->slots * (double)kernel.plan->dial->count * 4 / 0x1p32;
         }
@@ -80,9 +89,27 @@ static void kernels_find_the_engines_hits(void **state G_GNUC_UNUSED) {
     assert_near(misplaced, 0, expected + 4 * sqrt(expected));
 }
 
+static void kernels_find_the_engines_hits(void **state G_GNUC_UNUSED) {
+    hold_kernels_to_the_engine(0, CASES);
+    hold_kernels_to_the_engine(CASES, CASES + LONG_LOOPS);
+}
+
+// Round times put samples exactly on the ends of steps, where a rounded phase would fall short.
+static void even_samples_on_the_ends_of_steps_are_exact(void **state G_GNUC_UNUSED) {
+    for (uint64_t seed = 0; seed < 16; seed++) {
+        g_autoptr(Workload) workload = made_up_long_loop(seed, NANOSECOND);
+        Setup setup = {
+            .sampler = {.period = 997 * NANOSECOND, .first = FIRST_ZERO}, .duration = 5 * MILLISECOND, .seed = seed};
+        g_auto(Rig) kernel = rig_new(workload, &setup), engine = rig_new(workload, &setup);
+        engine.plan->method = METHOD_ENGINE;
+        for (uint64_t trial = 0; trial < FIXED_TRIALS; trial++)
+            assert_near(compare_trial(&kernel, &engine, trial, 1), 0, 0);
+    }
+}
+
 static void instruction_sets_change_nothing(void **state G_GNUC_UNUSED) {
-    for (uint64_t seed = 0; seed < CASES; seed++) {
-        g_autoptr(Workload) workload = made_up_workload(seed, 1);
+    for (uint64_t seed = 0; seed < CASES + LONG_LOOPS; seed++) {
+        g_autoptr(Workload) workload = any_workload(seed, 1);
         Setup setup = made_up_setup(seed, 1);
         g_auto(Rig) widest = rig_new(workload, &setup), other = rig_new(workload, &setup);
         widest.plan->lanes = &LANES_sixteen;
@@ -158,9 +185,12 @@ static void random_workloads_start_in_equilibrium(void **state G_GNUC_UNUSED) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(kernels_find_the_engines_hits),   cmocka_unit_test(instruction_sets_change_nothing),
-        cmocka_unit_test(the_walker_follows_the_timeline), cmocka_unit_test(scaling_time_changes_nothing),
-        cmocka_unit_test(self_shares_add_up_to_one),       cmocka_unit_test(random_workloads_start_in_equilibrium)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(kernels_find_the_engines_hits),
+                                       cmocka_unit_test(even_samples_on_the_ends_of_steps_are_exact),
+                                       cmocka_unit_test(instruction_sets_change_nothing),
+                                       cmocka_unit_test(the_walker_follows_the_timeline),
+                                       cmocka_unit_test(scaling_time_changes_nothing),
+                                       cmocka_unit_test(self_shares_add_up_to_one),
+                                       cmocka_unit_test(random_workloads_start_in_equilibrium)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

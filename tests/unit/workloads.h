@@ -42,3 +42,16 @@ static inline Workload *made_up_workload(uint64_t seed, Time scale) {
     add_made_up_steps(text, &random, 2 + random_below(&random, seed % 5 ? 6 : 60), 2, scale);
     return workload_of(text->str);
 }
+
+// A flat loop of 30 to 30,000 steps. Their names are all different or come from a few, and their times are alike or
+// range from `scale` to a thousand times that.
+static inline Workload *made_up_long_loop(uint64_t seed, Time scale) {
+    Random random = {seed};
+    g_autoptr(GString) text = g_string_new("steps: [");
+    for (int i = 0, count = (int)(30 * pow(10, (double)(seed / 4 % 4))); i < count; i++) {
+        double time = seed % 2 ? pow(1000, random_uniform(&random)) : 100 + 300 * random_uniform(&random);
+        g_string_append_printf(text, "{name: f%d, time: %s},", seed / 2 % 2 ? (int)random_below(&random, 40) : i,
+                               time_option_text(scale * (Time)time).text);
+    }
+    return workload_of(g_string_append(text, "]")->str);
+}

@@ -1,0 +1,111 @@
+#include "sim/dial_reading.h"
+
+#include <string.h>
+
+// Beyond these, a branch on each mixed cell is mispredicted too often, or waits too long for memory.
+#define MOST_BRANCHED_MIXED_SHARE 0.03
+enum { MOST_BRANCHED_CELL_BITS = 16, PREFETCH_AHEAD = 16 };
+
+bool dial_wants_reading(const Dial *dial) {
+    return dial->mixed_share > MOST_BRANCHED_MIXED_SHARE || 32 - dial->shift > MOST_BRANCHED_CELL_BITS;
+}
+
+// Turns up to 32 cells into readings. Returns a bit for each that is mixed, or whose sum is close to carrying, as it is
+// at an arc's end.
+INLINE uint32_t add_phases(const Dial *dial, const int32_t *phases, uint32_t count, Label *cells) {
+    uint32_t far_from_carry = ((uint32_t)1 << dial->shift) - 2 * DIAL_CLEARANCE, flags = 0;
+#pragma omp simd reduction(| : flags)
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t sum = cells[i] + (uint32_t)phases[i];
+        cells[i] = sum >> dial->shift;
+        bool mixed = (int32_t)cells[i] > (int32_t)dial->dropped, near = !((sum + DIAL_CLEARANCE) & far_from_carry);
+        flags |= (uint32_t)(mixed | near) << i;
+    }
+    return flags;
+}
+
+// Appends the places of the set bits. Whole groups are written, since a branch on each bit would be mispredicted.
+INLINE uint32_t *list_bits(uint32_t flags, uint32_t first, uint32_t *listed) {
+    uint32_t *end = listed + __builtin_popcount(flags);
+    for (; listed < end; listed += DIAL_LISTED_AT_ONCE)
+#pragma GCC unroll 8
+        for (size_t i = 0; i < DIAL_LISTED_AT_ONCE; i++, flags &= flags - 1)
+            listed[i] = first + __builtin_ctz(flags | 1U << 31);
+    return end;
+}
+
+// Each stage runs over all the phases with few branches, so that its cache misses overlap.
+WIDE_LOOPS static size_t read_cells(const Dial *shared, const int32_t *phases, size_t count, Label *labels,
+                                    uint32_t *listed) {
+    const Dial dial = *shared; // a copy, which the compiler knows that no store can change
+    uint32_t *end = listed, first = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) labels[i] = dial.cells[(uint32_t)phases[i] >> dial.shift];
+    for (; first + 32 <= count; first += 32)
+        end = list_bits(add_phases(&dial, phases + first, 32, labels + first), first, end);
+    return list_bits(add_phases(&dial, phases + first, count - first, labels + first), first, end) - listed;
+}
+
+size_t dial_read(const Dial *shared, const int32_t *phases, size_t count, Label *labels, uint32_t *doubtful) {
+    const Dial dial = *shared;
+    size_t listed = read_cells(shared, phases, count, labels, doubtful), doubts = 0;
+    for (size_t k = 0; k < listed; k++) {
+        Label ahead = labels[doubtful[MIN(k + PREFETCH_AHEAD, listed - 1)]];
+        __builtin_prefetch(dial.arcs + (MAX(ahead, dial.dropped + 1) - dial.dropped - 1));
+        uint32_t i = doubtful[k];
+        if (labels[i] > dial.dropped) {
+            const Arc *arc = dial_search(&dial, labels[i], phases[i]);
+            int64_t phase = phases[i], before = arc > dial.arcs ? arc[-1].last_phase : (int64_t)INT32_MIN - 1;
+            labels[i] = arc->label;
+            if (phase > before + DIAL_CLEARANCE && phase + DIAL_CLEARANCE <= arc->last_phase) continue;
+        }
+        doubtful[doubts++] = i;
+    }
+    return doubts;
+}
+
+INLINE void copy_to_run(const Label *labels, size_t count, size_t stride, Label dropped, Label *run) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) run[i] = labels[i * stride] == dropped ? LABEL_NONE : labels[i * stride];
+}
+
+void dial_record_run(const Dial *dial, const Label *labels, size_t count, size_t stride, Tally *tally) {
+    count = MIN(count, tally->shape.run_capacity - tally->run_length);
+    if (stride == 1) // compiled apart, in vectors
+        copy_to_run(labels, count, 1, dial->dropped, tally->run + tally->run_length);
+    else
+        copy_to_run(labels, count, stride, dial->dropped, tally->run + tally->run_length);
+    tally->run_length += count;
+}
+
+void dial_count_labels(const Label *labels, size_t count, size_t stride, SplitCount *counts) {
+#pragma GCC unroll 4
+    for (; count >= 2; count -= 2, labels += 2 * stride) {
+        Label first = labels[0], second = labels[stride];
+        counts[first].halves[0]++;
+        counts[second].halves[1]++;
+    }
+    if (count) counts[*labels].halves[0]++;
+}
+
+INLINE void count_in_groups(Dial dial, bool any_mixed, const int32_t *phases, size_t count, size_t stride,
+                            SplitCount *counts) {
+    size_t groups = count / DIAL_GROUP;
+    // Neighbours in a lane often share a label, and would wait on each other's count, so a group's lie far apart.
+    size_t between = stride == 1 ? DIAL_GROUP : stride, within = stride == 1 ? 1 : groups * stride;
+#pragma GCC unroll 2
+    for (size_t group = 0; group < groups; group++)
+        dial_count_group(&dial, any_mixed, phases + group * between, DIAL_GROUP, within, counts);
+    for (size_t i = groups * DIAL_GROUP; i < count; i++)
+        dial_count_group(&dial, any_mixed, phases + i * stride, 1, 0, counts);
+}
+
+// The simpler cases are compiled apart.
+void dial_count_phases(const Dial *dial, const int32_t *phases, size_t count, size_t stride, SplitCount *counts) {
+    if (dial->mixed_share > 0)
+        count_in_groups(*dial, true, phases, count, stride, counts);
+    else if (stride > 1)
+        count_in_groups(*dial, false, phases, count, stride, counts);
+    else
+        count_in_groups(*dial, false, phases, count, 1, counts);
+}
