@@ -6,6 +6,9 @@
 
 typedef unsigned __int128 Wide;
 
+// The number that fractions approach most slowly, so its multiples spread most evenly.
+#define GOLDEN_FRACTION 0.6180339887498949
+
 #define INLINE static inline __attribute__((always_inline))
 
 // For a static function whose loops gain from wider vectors. Each version gives the same bits.

@@ -8,7 +8,7 @@
 #include "experiments/advise.h"
 
 #include "experiments/diagnosis.h"
-#include "sim/trial.h"
+#include "sim/plan.h"
 
 const Effort SEARCH_EFFORT = {1e8, 60, 600};
 static const Effort CONFIRM_EFFORT = {1e9, 60, 20000};
@@ -20,7 +20,6 @@ static const Effort CONFIRM_EFFORT = {1e9, 60, 20000};
 #define VARIANTS_WORK 2e9
 // Variants' periods are spread evenly, by golden sections, within this factor of the first either way: about 2^(1/4).
 #define WIDEST_VARIANT 1.19
-#define GOLDEN_FRACTION 0.6180339887498949
 // A variant is tried with this share of the best setup's samples, so that only a real gain replaces it.
 #define WORTHWHILE_SHARE 0.8
 // The first factor by which samples grow: in the search, in confirming its best, and after a failed check.

@@ -6,7 +6,8 @@
 #include "hardware/attribution.h"
 #include "hardware/playable.h"
 #include "hardware/survey.h"
-#include "sim/trial.h"
+#include "sim/plan.h"
+#include "sim/schedule.h"
 
 #include <gsl/gsl_statistics_double.h>
 
@@ -123,7 +124,7 @@ static Time spread_phase(const Bench *bench, uint64_t run) {
     Random random = random_stream(setup->seed, run, STREAM_PROGRAM);
     Time cycle = timeline_length(&workload->timeline);
     // Strides of a golden section keep a passing disturbance from meeting one stretch of the cycle alone.
-    uint64_t runs = bench->study->trials, stride = (uint64_t)(0.618 * (double)runs);
+    uint64_t runs = bench->study->trials, stride = (uint64_t)(GOLDEN_FRACTION * (double)runs);
     while (greatest_common_divisor(stride, runs) != 1) stride++;
     Time place = (Time)(((double)(run * stride % runs) + random_uniform(&random)) / (double)runs * (double)cycle);
     return (place + cycle - schedule.due % cycle) % cycle;

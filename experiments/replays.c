@@ -1,6 +1,6 @@
 #include "experiments/replays.h"
 
-#include "sim/trial.h"
+#include "sim/plan.h"
 
 #define SAMPLE_WORK 60.0 // to hand one to a watcher, and for it to use it
 #define REPLAY_BUDGET (DEFAULT_WORK / 10)

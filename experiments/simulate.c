@@ -6,6 +6,8 @@
 
 // Threads take trials in chunks of about this much work, whose size never depends on the threads.
 #define CHUNK_WORK 1e6
+// Or this much for each function, if that is more, since one thread merges every chunk's totals.
+#define CHUNK_WORK_PER_FUNCTION 400.0
 // A thread's chunks in a round hold about this many functions' totals.
 #define ROUND_FUNCTIONS 20000
 
@@ -216,7 +218,8 @@ Result *simulate(const Study *study, const Setup *setup, Progress progress, GErr
     g_autofree Result *result = plan ? predict(study, setup, error) : NULL;
     if (!result) return NULL;
     g_autoptr(Totals) totals = totals_new(result->function_count, study->method_count);
-    double chunk_trials = fmin(CHUNK_WORK / trial_work(study, plan), (double)study->trials / 32);
+    double chunk_work = fmax(CHUNK_WORK, CHUNK_WORK_PER_FUNCTION * (double)result->function_count);
+    double chunk_trials = fmin(chunk_work / trial_work(study, plan), (double)study->trials / 32);
     Job job = {.study = study,
                .plan = plan,
                .progress = progress,

@@ -6,7 +6,7 @@
 
 enum { DEFAULT_TRIALS = 2000 };
 
-// A few seconds of work; see Plan.
+// A few seconds of work; see sim/work.h.
 #define DEFAULT_WORK 4e9
 // One trial of over half a minute looks like a hang unless it was asked for; the limit on all is about a day.
 #define MOST_UNASKED_TRIAL_WORK 3e10

@@ -164,9 +164,8 @@ bool rank_points(const Study *study, const GPtrArray *results, RankingRequest re
                  Ranking *ranking, GError **error) {
     g_autoptr(GHashTable) errors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     // How many probes it takes is not known beforehand, so the progress stands at its end.
-    Prober prober = {*study, request.exact, {progress.report, progress.to, progress.to}, errors};
-    prober.study.method_count = 0;
-    prober.study.trials = MAX(study->trials / PROBE_TRIALS_DIVISOR, MIN(study->trials, FEWEST_PROBE_TRIALS));
+    uint64_t trials = MAX(study->trials / PROBE_TRIALS_DIVISOR, MIN(study->trials, FEWEST_PROBE_TRIALS));
+    Prober prober = {study_aside(study, trials), request.exact, {progress.report, progress.to, progress.to}, errors};
     g_autoptr(GArray) points = points_of(results);
     *ranking =
         (Ranking){g_array_new(false, false, sizeof(RankedPoint)), g_array_new(false, false, sizeof(RankedPoint))};

@@ -14,10 +14,10 @@
 // The least p that they can give is then a quarter of the false-alarm rate.
 enum { DRAWS_PER_FUNCTION = 4000 };
 
-// Within 25% of the prediction, or within half a point where both are under one.
+// Close to the prediction in proportion, or within half a point where both are under one.
 static bool rmse_is_close(double measured, double predicted) {
     double gap = fabs(measured - predicted);
-    return gap <= 0.25 * predicted || (gap <= 0.005 && fmax(measured, predicted) < 0.01);
+    return gap <= CLOSE_RMSE * predicted || (gap <= 0.005 && fmax(measured, predicted) < 0.01);
 }
 
 static RunErrors sum_squares(const RunErrors *runs, size_t count) {

@@ -10,6 +10,8 @@
 #define FALSE_ALARM_RATE 0.002
 // A scheduler that shares out a CPU does so on its tick, and the model's preemptions come at random.
 #define MOST_ABSENT 0.05
+// An RMSE within this share of the prediction agrees, however sure the difference.
+#define CLOSE_RMSE 0.25
 
 enum { MOST_JUDGED = 8, FEWEST_RUNS = 20 };
 

@@ -18,7 +18,7 @@ FixedKernel *fixed_kernel_new(void);
 void fixed_kernel_free(FixedKernel *kernel);
 bool fixed_kernel_run(FixedKernel *kernel, Trial *trial, const DialWindow *window);
 
-// Whether it counts so many slots without visiting them.
+// Whether Euclid's algorithm counts so many slots sooner than they could be visited.
 bool fixed_kernel_counts(size_t arcs, double slots);
 
 // For a cadence with draws. It places a sample to a few parts in 2^32 of the cycle.

@@ -117,7 +117,7 @@ bool workload_finish(Workload *workload, GError **error) {
     if (workload_is_trace(workload) && timeline_length(&workload->timeline) == 0)
         return fail_input(error, "nothing in it takes any time");
     if (workload->period) {
-        Stack idle = stacks_push(workload->stacks, STACK_EMPTY, stacks_intern(workload->stacks, IDLE_NAME));
+        Stack idle = workload_idle_stack(workload);
         workload->idle = workload_add_activity(workload, (Activity){.stack = idle, .blocked = true, .ends_pass = true});
     }
     g_array_set_size(workload->calls, stacks_count(workload->stacks));

@@ -88,12 +88,11 @@ typedef struct {
 } Sweep;
 
 static uint32_t activity_of(Sweep *sweep, Stack stack) {
-    Stacks *stacks = sweep->workload->stacks;
     if (stack >= sweep->activity_of_stack->len) g_array_set_size(sweep->activity_of_stack, stack + 1);
     uint32_t *known = &g_array_index(sweep->activity_of_stack, uint32_t, stack);
     if (*known) return *known - 1;
     Activity activity = {.stack = stack, .blocked = stack == STACK_EMPTY};
-    if (activity.blocked) activity.stack = stacks_push(stacks, STACK_EMPTY, stacks_intern(stacks, IDLE_NAME));
+    if (activity.blocked) activity.stack = workload_idle_stack(sweep->workload);
     *known = workload_add_activity(sweep->workload, activity) + 1;
     return *known - 1;
 }

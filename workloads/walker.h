@@ -4,6 +4,9 @@
 
 #include "workloads/segment.h"
 
+// A workload with a period starts after one to two times this many of its longest passes.
+enum { WARM_UP_PASSES = 8 };
+
 typedef struct {
     const Step *step;
     uint64_t runs_left; // after this one

@@ -67,7 +67,8 @@ static Time start_on_period(Walker *walker) {
     const Workload *workload = walker->workload;
     set_visits(walker, workload_pass(workload), random_bits(&walker->random));
     double period = (double)workload->period;
-    Time span = (Time)fmin(ceil(8 * workload->longest_pass / period), floor((double)LONGEST_TIME / period));
+    Time span =
+        (Time)fmin(ceil(WARM_UP_PASSES * workload->longest_pass / period), floor((double)LONGEST_TIME / period));
     span *= workload->period;
     Time phase = span + (Time)random_below(&walker->random, span);
     walker_advance(walker, phase, NEVER, false);

@@ -118,3 +118,8 @@ static inline bool workload_has_timeline(const Workload *workload) {
 static inline bool workload_is_instructions(const Workload *workload) {
     return workload->cpu_cycle > 0;
 }
+
+// The stack of a program that waits. The first call adds it.
+static inline Stack workload_idle_stack(Workload *workload) {
+    return stacks_push(workload->stacks, STACK_EMPTY, stacks_intern(workload->stacks, IDLE_NAME));
+}

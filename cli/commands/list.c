@@ -1,6 +1,6 @@
 #include "cli/command.h"
+#include "cli/lessons/lesson.h"
 #include "cli/output/text.h"
-#include "cli/pages/lesson.h"
 #include "estimators/interval.h"
 #include "sim/presets.h"
 #include "workloads/load.h"

@@ -1,6 +1,6 @@
 // Lessons as one web page that needs no other file.
 #pragma once
 
-#include "cli/pages/lesson.h"
+#include "cli/lessons/lesson.h"
 
 GString *lessons_as_html(const GPtrArray *lessons, Progress progress, GError **error);

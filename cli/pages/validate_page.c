@@ -102,8 +102,8 @@ static void write_conditions(Report *report, const GPtrArray *validations) {
     }
     report_table(report, COLUMNS, &(Section){NULL, rows}, 1);
     report_line(report,
-                "p is from a permutation test of RMSE. \"Disagrees\" needs p of %g or less, and a gap of over 25%%.",
-                FALSE_ALARM_RATE);
+                "p is from a permutation test of RMSE. \"Disagrees\" needs p of %g or less, and a gap of over %g%%.",
+                FALSE_ALARM_RATE, 100 * CLOSE_RMSE);
 }
 
 // Samplers with the same thing to say share a sentence.

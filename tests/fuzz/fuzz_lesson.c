@@ -1,5 +1,5 @@
 // Reads a lesson and lays out its commands. It never runs them.
-#include "cli/pages/lesson.h"
+#include "cli/lessons/lesson.h"
 #include "tests/unit/text_input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);

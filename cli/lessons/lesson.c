@@ -1,4 +1,4 @@
-#include "cli/pages/lesson.h"
+#include "cli/lessons/lesson.h"
 
 #include "base/embedded.h"
 #include "cli/output/text.h"

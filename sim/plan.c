@@ -1,0 +1,60 @@
+#include "sim/plan.h"
+
+#include "sim/schedule.h"
+#include "sim/work.h"
+
+const char *const METHOD_NAMES[] = {"event engine", "counting kernel", "vector kernel"};
+
+#define MOST_SKIDDING 1e5
+// A plan allows for this many standard deviations more slots than the mean.
+#define SPARE_SLOT_SDS 2.5
+
+static bool check_limits(const Course *course, const Setup *setup, Method method, GError **error) {
+    const Sampler *sampler = &setup->sampler;
+    double slots = setup_mean_slots(setup, course), gap = sampler_mean_gap(sampler);
+    if (slots * gap > 1.001 * (double)LONGEST_TIME)
+        return fail_input(error, "--duration: a trial would count over %s events; shorten it",
+                          count_text((double)LONGEST_TIME / EVENT).text);
+    if (method != METHOD_FIXED_KERNEL && slots > MOST_RANDOM_SLOTS)
+        return fail_input(error,
+                          "a trial would take %s samples, and the limit is %s; shorten --duration or lengthen "
+                          "--period",
+                          count_text(slots).text, count_text(MOST_RANDOM_SLOTS).text);
+    if (sampler->kind == SAMPLER_POISSON && sampler->period > LONGEST_TIME / 10)
+        return fail_input(error, "--period: the longest for poisson is 24h");
+    double wall_gap = (double)setup->duration / slots;
+    if (method == METHOD_ENGINE && fmin(distribution_mean(&sampler->skid) / wall_gap, slots) > MOST_SKIDDING)
+        return fail_input(error, "--skid: over the limit of %s periods", count_text(MOST_SKIDDING).text);
+    double burden = distribution_mean(&sampler->cost);
+    if (sampler->clock != CLOCK_EVENT && burden >= fmax(gap, (double)sampler->tick))
+        return fail_input(error, "--cost: at %s a sample, the program would never run; keep it under --period, %s",
+                          time_text(llround(burden)).text, time_text(sampler->period).text);
+    return true;
+}
+
+bool plan_outline(const Course *course, const Setup *setup, Plan *plan, GError **error) {
+    Cadence cadence = cadence_of(&setup->sampler);
+    Method method = !setup_is_plain(setup, course) || cadence.irregular ? METHOD_ENGINE
+                    : cadence.draw == DRAW_NONE                         ? METHOD_FIXED_KERNEL
+                                                                        : METHOD_VECTOR_KERNEL;
+    if (!check_limits(course, setup, method, error)) return false;
+    double slots = setup_mean_slots(setup, course);
+    double gap_sd = cadence.draw == DRAW_EXPONENTIAL ? 1 : cadence.unit * UNIFORM_SPAN / sqrt(12) / (double)cadence.gap;
+    double spare = cadence.sums ? SPARE_SLOT_SDS * gap_sd * sqrt(slots) : 0;
+    *plan = (Plan){
+        .course = course, .setup = *setup, .method = method, .lanes = lanes_chosen(), .slots = slots + 1 + spare};
+    plan->work = sampling_work(plan);
+    return true;
+}
+
+Plan *plan_new(const Course *course, const Setup *setup, GError **error) {
+    Plan plan;
+    if (!plan_outline(course, setup, &plan, error)) return NULL;
+    if (plan.method != METHOD_ENGINE) plan.dial = dial_new(course);
+    return g_memdup2(&plan, sizeof plan);
+}
+
+void plan_free(Plan *plan) {
+    if (plan) dial_free(plan->dial);
+    g_free(plan);
+}

@@ -1,0 +1,61 @@
+#include "sim/work.h"
+
+#include "sim/interference.h"
+#include "sim/kernels.h"
+
+#define TRIAL_WORK 300.0
+#define CREDIT_WORK 3.0 // for each function of each label
+#define ENGINE_SAMPLE_WORK 35.0
+#define ENGINE_STEP_WORK 20.0
+#define EUCLID_ARC_WORK 200.0
+#define UNIFORM_DRAW_WORK 0.35
+#define EXPONENTIAL_DRAW_WORK 1.0
+#define COMPARISONS_PER_WORK 40
+#define LOOK_UP_WORK 1.0
+#define UNCACHED_LOOK_UP_WORK 3.0
+#define MOST_CACHED_ARCS 2000
+
+double engine_work(const Plan *plan) {
+    const Setup *setup = &plan->setup;
+    const Workload *workload = plan->course->workload;
+    double skid_places = distribution_sd(&setup->sampler.skid) / sampler_mean_gap(&setup->sampler);
+    double work = plan->slots * (ENGINE_SAMPLE_WORK + skid_places);
+    if (setup->machine) work += 2 * ENGINE_SAMPLE_WORK * interference_mean_count(setup);
+    // A cold spell is paid for a segment at a time.
+    double cold =
+        setup_disturbs(setup) ? fmin(plan->slots * (double)setup->sampler.slowdown_for, (double)setup->duration) : 0;
+    work += workload_segments_in(workload, cold) * ENGINE_STEP_WORK;
+    double walked = (double)setup->duration + distribution_mean(&setup->sampler.skid);
+    if (workload_has_timeline(workload)) {
+        // A delayed pass is walked to its end.
+        double passes = setup_disturbs(setup) && workload->period ? walked / workload->mean_pass : 0;
+        return work + fmin(passes, plan->slots) * workload->pass_visits * ENGINE_STEP_WORK / 2;
+    }
+    if (setup->phase != RANDOM_PHASE)
+        walked += (double)setup->phase;
+    else if (workload->period)
+        walked += 1.5 * WARM_UP_PASSES * workload->longest_pass;
+    bool walks_every_pass = workload_pass(workload)->random || workload->period;
+    double steps = walks_every_pass ? walked / workload->mean_pass * workload->pass_strides : 0;
+    double most_steps = walked / workload->mean_pass * workload->pass_visits;
+    steps = fmin(steps + plan->slots * STRIDE_VISITS * workload->steps->len, most_steps);
+    return work + (steps + workload->steps->len) * ENGINE_STEP_WORK;
+}
+
+static double kernel_work(const Plan *plan) {
+    double arcs = (double)plan->course->ticks.count,
+           look_up = arcs > MOST_CACHED_ARCS ? UNCACHED_LOOK_UP_WORK : LOOK_UP_WORK;
+    if (plan->method == METHOD_FIXED_KERNEL)
+        return fixed_kernel_counts(plan->course->ticks.count, plan->slots) ? EUCLID_ARC_WORK * arcs
+                                                                           : plan->slots * look_up;
+    double draw = plan->setup.sampler.kind == SAMPLER_POISSON ? EXPONENTIAL_DRAW_WORK : UNIFORM_DRAW_WORK;
+    return plan->slots * (draw + (arcs <= MOST_COMPARED_ARCS ? arcs / COMPARISONS_PER_WORK : look_up));
+}
+
+double sampling_work(const Plan *plan) {
+    const Labels *labels = plan->course->labels;
+    double credits = (double)labels->first_credited[labels->count];
+    return TRIAL_WORK + CREDIT_WORK * credits +
+           (plan->method == METHOD_ENGINE ? engine_work(plan) : kernel_work(plan)) +
+           (labels->inclusive ? plan->slots * credits / (double)labels->count : 0);
+}
