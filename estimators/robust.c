@@ -45,9 +45,8 @@ TallyShape robust_shape(const Sampler *sampler, double slots) {
                        approach.reads_order ? tracks_run_capacity(slots) : 0);
 }
 
-INLINE Interval with_worth(double share, double worth, double z) {
-    Interval interval = wilson_interval(share, worth, z);
-    return (Interval){worth > 1 ? interval.low : CANNOT_TELL.low, worth > 1 ? interval.high : CANNOT_TELL.high};
+static inline Interval with_worth(double share, double worth, double z) {
+    return worth > 1 ? wilson_interval(share, worth, z) : CANNOT_TELL;
 }
 
 static Interval hull(Interval a, Interval b) {
@@ -66,8 +65,11 @@ static Interval on_tracks(const Tracks *tracks, double reach, double share, doub
 // The bound depends on the share, so start from the worst share and narrow down to those that are left.
 static Interval at_the_bound(Wander wander, double share, double samples, double z) {
     Interval interval = CANNOT_TELL;
-    for (int round = 0; round < 4; round++)
-        interval = with_worth(share, samples / wander_effect_bound(wander, CLAMP(0.5, interval.low, interval.high)), z);
+    double worst = NAN;
+    for (int round = 0; round < 4 && worst != CLAMP(0.5, interval.low, interval.high); round++) {
+        worst = CLAMP(0.5, interval.low, interval.high);
+        interval = with_worth(share, samples / wander_effect_bound(wander, worst), z);
+    }
     return interval;
 }
 

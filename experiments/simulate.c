@@ -213,15 +213,14 @@ Result *predict(const Study *study, const Setup *setup, GError **error) {
 }
 
 Result *simulate(const Study *study, const Setup *setup, Progress progress, GError **error) {
-    const Course *course = study_course(study, &setup->sampler, error);
-    g_autoptr(Plan) plan = course ? plan_new(course, setup, error) : NULL;
-    g_autofree Result *result = plan ? predict(study, setup, error) : NULL;
+    Plan plan;
+    g_autofree Result *result = study_plan(study, setup, &plan, error) ? predict(study, setup, error) : NULL;
     if (!result) return NULL;
     g_autoptr(Totals) totals = totals_new(result->function_count, study->method_count);
     double chunk_work = fmax(CHUNK_WORK, CHUNK_WORK_PER_FUNCTION * (double)result->function_count);
-    double chunk_trials = fmin(chunk_work / trial_work(study, plan), (double)study->trials / 32);
+    double chunk_trials = fmin(chunk_work / trial_work(study, &plan), (double)study->trials / 32);
     Job job = {.study = study,
-               .plan = plan,
+               .plan = &plan,
                .progress = progress,
                .totals = totals,
                .chunk_trials = (uint64_t)fmax(chunk_trials, 1)};
@@ -230,7 +229,7 @@ Result *simulate(const Study *study, const Setup *setup, Progress progress, GErr
         fail_cancelled(error);
         return NULL;
     }
-    result->method = METHOD_NAMES[plan->method];
+    result->method = METHOD_NAMES[plan.method];
     totals_conclude(totals, result);
     add_design_effects(result, true);
     return g_steal_pointer(&result);
@@ -253,12 +252,11 @@ static void pass_sample_on(void *replay, const SimulatedSample *sample) {
 bool replay_trial(const Study *study, const Setup *setup, uint64_t trial,
                   void (*call)(void *context, const SimulatedSample *sample), void *context, Progress progress,
                   GError **error) {
-    const Course *course = study_course(study, &setup->sampler, error);
-    g_autoptr(Plan) plan = course ? plan_new(course, setup, error) : NULL;
-    if (!plan) return false;
-    if (plan->slots > MOST_RANDOM_SLOTS)
+    Plan plan;
+    if (!study_plan(study, setup, &plan, error)) return false;
+    if (plan.slots > MOST_RANDOM_SLOTS)
         return fail_input(error, "a run has too many samples to go through one by one; shorten --duration");
-    g_autoptr(Runner) runner = runner_new(plan, tally_shape(plan->slots, 1, 0));
+    g_autoptr(Runner) runner = runner_new(&plan, tally_shape(plan.slots, 1, 0));
     Watcher watcher = {keep_replaying, pass_sample_on, &(Replay){call, context, progress}};
     return runner_run(runner, trial, watcher) || fail_cancelled(error);
 }

@@ -1,15 +1,19 @@
 #include "experiments/study.h"
 
+#include "sim/plan.h"
+
 #include <omp.h>
 
 typedef struct {
     Sampler sampler;
     Course *course;
     Theory *theory;
+    Dial *dial; // once a kernel has needed it
 } Prepared;
 
 static void free_prepared(void *prepared) {
     theory_free(((Prepared *)prepared)->theory);
+    dial_free(((Prepared *)prepared)->dial);
     course_free(((Prepared *)prepared)->course);
     g_free(prepared);
 }
@@ -41,14 +45,29 @@ const Course *study_course(const Study *study, const Sampler *sampler, GError **
     }
     Course *course = course_new(study->workload, sampler, study->inclusive, error);
     if (course)
-        g_ptr_array_add(study->courses, g_memdup2(&(Prepared){*sampler, course, theory_new(course)}, sizeof(Prepared)));
+        g_ptr_array_add(study->courses,
+                        g_memdup2(&(Prepared){*sampler, course, theory_new(course), NULL}, sizeof(Prepared)));
     return course;
 }
 
-Theory *study_theory(const Study *study, const Course *course) {
+static Prepared *prepared_for(const Study *study, const Course *course) {
     for (size_t i = 0; i < study->courses->len; i++) {
-        const Prepared *prepared = study->courses->pdata[i];
-        if (prepared->course == course) return prepared->theory;
+        Prepared *prepared = study->courses->pdata[i];
+        if (prepared->course == course) return prepared;
     }
     g_assert_not_reached();
+}
+
+Theory *study_theory(const Study *study, const Course *course) {
+    return prepared_for(study, course)->theory;
+}
+
+bool study_plan(const Study *study, const Setup *setup, Plan *plan, GError **error) {
+    const Course *course = study_course(study, &setup->sampler, error);
+    if (!course || !plan_outline(course, setup, plan, error)) return false;
+    if (plan->method == METHOD_ENGINE) return true;
+    Prepared *prepared = prepared_for(study, course);
+    if (!prepared->dial) prepared->dial = dial_new(course);
+    plan->dial = prepared->dial;
+    return true;
 }

@@ -33,3 +33,7 @@ Study study_aside(const Study *study, uint64_t trials);
 // These last as long as the study.
 const Course *study_course(const Study *study, const Sampler *sampler, GError **error);
 Theory *study_theory(const Study *study, const Course *course);
+
+// A plan (sim/plan.h) that is ready to run.
+struct Plan;
+bool study_plan(const Study *study, const Setup *setup, struct Plan *plan, GError **error);

@@ -46,15 +46,3 @@ bool plan_outline(const Course *course, const Setup *setup, Plan *plan, GError *
     plan->work = sampling_work(plan);
     return true;
 }
-
-Plan *plan_new(const Course *course, const Setup *setup, GError **error) {
-    Plan plan;
-    if (!plan_outline(course, setup, &plan, error)) return NULL;
-    if (plan.method != METHOD_ENGINE) plan.dial = dial_new(course);
-    return g_memdup2(&plan, sizeof plan);
-}
-
-void plan_free(Plan *plan) {
-    if (plan) dial_free(plan->dial);
-    g_free(plan);
-}

@@ -10,19 +10,15 @@ typedef enum { METHOD_ENGINE, METHOD_FIXED_KERNEL, METHOD_VECTOR_KERNEL } Method
 extern const char *const METHOD_NAMES[];
 
 // What all trials of a setup share.
-typedef struct {
+typedef struct Plan {
     const Course *course;
     Setup setup;
     Method method; // may be lowered to METHOD_ENGINE
     const Lanes *lanes;
-    Dial *dial;
-    double slots; // few trials have more
-    double work;  // a trial's; see sim/work.h
+    const Dial *dial; // the course's, which a kernel needs to run
+    double slots;     // few trials have more
+    double work;      // a trial's; see sim/work.h
 } Plan;
 
-// Checks a setup against the limits and counts its work, but leaves out the dial.
+// Checks a setup against the limits and counts its work. The caller adds the dial, which is slow to make.
 bool plan_outline(const Course *course, const Setup *setup, Plan *plan, GError **error);
-
-Plan *plan_new(const Course *course, const Setup *setup, GError **error);
-void plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)

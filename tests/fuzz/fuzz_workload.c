@@ -1,6 +1,6 @@
 // Whatever reads as a workload must also simulate, where that is quick.
 #include "experiments/simulate.h"
-#include "sim/trial.h"
+#include "sim/plan.h"
 #include "tests/unit/text_input.h"
 #include "workloads/workload_file.h"
 

@@ -34,20 +34,24 @@ static Setup made_up_setup(uint64_t seed, Time scale) {
 
 typedef struct {
     Course *course;
+    Dial *dial;
     Plan *plan;
     Runner *runner;
 } Rig;
 
 static Rig rig_new(const Workload *workload, const Setup *setup) {
     Rig rig = {.course = course_new(workload, &setup->sampler, setup->seed % 4 == 1, NULL)};
-    require(rig.course && (rig.plan = plan_new(rig.course, setup, NULL)));
+    rig.plan = g_new(Plan, 1);
+    require(rig.course && plan_outline(rig.course, setup, rig.plan, NULL));
+    if (rig.plan->method != METHOD_ENGINE) rig.plan->dial = rig.dial = dial_new(rig.course);
     rig.runner = runner_new(rig.plan, tally_shape(rig.plan->slots, setup->seed % 2 ? MOST_BATCHES : 1, 500));
     return rig;
 }
 
 static void rig_clear(Rig *rig) {
     runner_free(rig->runner);
-    plan_free(rig->plan);
+    g_free(rig->plan);
+    dial_free(rig->dial);
     course_free(rig->course);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rig, rig_clear)
