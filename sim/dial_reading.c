@@ -95,9 +95,9 @@ INLINE void count_in_groups(Dial dial, bool any_mixed, const int32_t *phases, si
     size_t between = stride == 1 ? DIAL_GROUP : stride, within = stride == 1 ? 1 : groups * stride;
 #pragma GCC unroll 2
     for (size_t group = 0; group < groups; group++)
-        dial_count_group(&dial, any_mixed, phases + group * between, DIAL_GROUP, within, counts);
+        dial_count_group(&dial, any_mixed, phases + group * between, DIAL_GROUP, within, counts, 0);
     for (size_t i = groups * DIAL_GROUP; i < count; i++)
-        dial_count_group(&dial, any_mixed, phases + i * stride, 1, 0, counts);
+        dial_count_group(&dial, any_mixed, phases + i * stride, 1, 0, counts, 0);
 }
 
 // The simpler cases are compiled apart.

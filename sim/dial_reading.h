@@ -27,9 +27,9 @@ enum { DIAL_GROUP = 4 };
 
 // Counts up to DIAL_GROUP phases. A load can be held up by an earlier store whose address is not yet known, so all are
 // looked up first. Callers pass a local copy of the dial, which the compiler knows that no store can change, and a
-// constant for whether any cell is mixed.
+// constant for whether any cell is mixed. Each phase has its own counts, `counts_stride` on from the one before.
 INLINE void dial_count_group(const Dial *dial, bool any_mixed, const int32_t *phases, size_t count, size_t stride,
-                             SplitCount *counts) {
+                             SplitCount *counts, size_t counts_stride) {
     size_t labels[DIAL_GROUP];
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
@@ -38,5 +38,5 @@ INLINE void dial_count_group(const Dial *dial, bool any_mixed, const int32_t *ph
             labels[i] = dial_search(dial, labels[i], phases[i * stride])->label;
     }
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) counts[labels[i]].halves[i % 2]++;
+    for (size_t i = 0; i < count; i++) (counts + i * counts_stride)[labels[i]].halves[i % 2]++;
 }

@@ -113,23 +113,33 @@ static void place(const Placing *placing, const Draws *next, size_t rows, int32_
 
 // Rows are placed a little ahead, so that their phases are ready by the time that they are counted.
 INLINE void turn_rows_over(DrawKind kind, bool sums, bool any_mixed, Drawer drawer, Placer placer, size_t rows,
-                           int32_t *block, Dial dial, SplitCount *counts) {
+                           int32_t *block, Dial dial, SplitCount *counts, size_t lane_stride) {
     for (int32_t *row = block; row != block + SPARE_ROWS * WIDTH; row += WIDTH) place_row(&placer, row, row);
     for (int32_t *row = block, *end = block + rows * WIDTH; row != end; row += WIDTH) {
         place_row(&placer, row + SPARE_ROWS * WIDTH, row + SPARE_ROWS * WIDTH);
 #pragma GCC unroll 4
         for (size_t lane = 0; lane < WIDTH; lane += DIAL_GROUP)
-            dial_count_group(&dial, any_mixed, row + lane, DIAL_GROUP, 1, counts);
+            dial_count_group(&dial, any_mixed, row + lane, DIAL_GROUP, 1, counts + lane * lane_stride, lane_stride);
         draw_row(&drawer, kind, sums, row);
     }
 }
 
-static void turn_over(const Placing *placing, const Draws *next, size_t rows, int32_t *block, const Dial *dial,
-                      SplitCount *counts) {
+INLINE void turn_any_over(const Placing *placing, const Draws *next, size_t rows, int32_t *block, const Dial *dial,
+                          SplitCount *counts, size_t lane_stride) {
     if (dial->mixed_share > 0)
-        FOR_DRAWS(next, turn_rows_over, true, drawer_of(next), placer_of(placing), rows, block, *dial, counts);
+        FOR_DRAWS(next, turn_rows_over, true, drawer_of(next), placer_of(placing), rows, block, *dial, counts,
+                  lane_stride);
     else
-        FOR_DRAWS(next, turn_rows_over, false, drawer_of(next), placer_of(placing), rows, block, *dial, counts);
+        FOR_DRAWS(next, turn_rows_over, false, drawer_of(next), placer_of(placing), rows, block, *dial, counts,
+                  lane_stride);
+}
+
+static void turn_over(const Placing *placing, const Draws *next, size_t rows, int32_t *block, const Dial *dial,
+                      SplitCount *counts, bool by_lane) {
+    if (by_lane)
+        turn_any_over(placing, next, rows, block, dial, counts, LANE_COUNTS);
+    else
+        turn_any_over(placing, next, rows, block, dial, counts, 0);
 }
 
 // `count` is a constant, so that the counts stay in registers. In a loop, clang would leave them in memory.

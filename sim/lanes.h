@@ -11,6 +11,9 @@ enum { MOST_LANES = 16, MOST_ROWS = 320 };
 // A block has this many more rows than it uses, which turn_over spoils.
 enum { SPARE_ROWS = 8 };
 
+// Not round, so that the lanes' counts do not compete for one part of the cache.
+enum { LANE_COUNTS = 1096 };
+
 typedef enum { DRAW_NONE, DRAW_UNIFORM, DRAW_EXPONENTIAL } DrawKind;
 
 // Draws are whole numbers with a mean of 0: a uniform one spans UNIFORM_SPAN, and an exponential one has
@@ -43,9 +46,10 @@ typedef struct {
     // above[i * width + l] is how many in lane l are past the end of arcs[i].
     void (*count_above)(const int32_t *phases, size_t rows, const Arc *arcs, size_t arc_count, int32_t *above);
     // The same as `place`, but it looks the phases up and counts them. That leaves the vector units idle, so the
-    // placing and drawing come almost free.
+    // placing and drawing come almost free. With `by_lane`, lane l has counts of its own, from counts + l *
+    // LANE_COUNTS.
     void (*turn_over)(const Placing *placing, const Draws *next, size_t rows, int32_t *block, const Dial *dial,
-                      SplitCount *counts);
+                      SplitCount *counts, bool by_lane);
 } Lanes;
 
 // Those that this CPU can run, widest first, ending with NULL.

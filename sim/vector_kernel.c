@@ -13,6 +13,7 @@ struct VectorKernel {
     Label labels[MOST_ROWS * MOST_LANES]; // of the phases, where they have been read
     uint32_t doubtful[MOST_ROWS * MOST_LANES + DIAL_LISTED_AT_ONCE];
     int64_t before[MOST_LANES]; // each lane's x before its first sample
+    SplitCount *lane_counts;    // made when first needed; all 0 between uses
     Placing placing;
     size_t rows, chunks_per_batch;
     // For the cadence last seen, as 64-bit fractions of a turn.
@@ -46,6 +47,7 @@ VectorKernel *vector_kernel_new(double slots) {
 }
 
 void vector_kernel_free(VectorKernel *kernel) {
+    if (kernel) g_free(kernel->lane_counts);
     g_aligned_free(kernel);
 }
 
@@ -162,20 +164,36 @@ static Draws next_draws(const Sweep *sweep) {
     return (Draws){kernel->cadence.draw, sweep->schedule->key, sweep->index, kernel->rows, 1, kernel->cadence.sums};
 }
 
+// Counts a full block in one pass, where its lanes are all of one batch or each of its own. Returns whether it did.
+static bool turn_block_over(Sweep *sweep, const Draws *next) {
+    VectorKernel *kernel = sweep->kernel;
+    const Lanes *lanes = sweep->schedule->lanes;
+    if (open_batch_at(sweep, 0) == sweep->width) {
+        lanes->turn_over(&kernel->placing, next, kernel->rows, kernel->block, sweep->dial, sweep->counts, false);
+        return true;
+    }
+    if (kernel->chunks_per_batch > 1 || sweep->dial->dropped >= LANE_COUNTS) return false;
+    if (!kernel->lane_counts) kernel->lane_counts = g_new0(SplitCount, MOST_LANES * LANE_COUNTS);
+    lanes->turn_over(&kernel->placing, next, kernel->rows, kernel->block, sweep->dial, kernel->lane_counts, true);
+    size_t last = sweep->tally->shape.batches - 1;
+    for (size_t lane = 0; lane < sweep->width; lane++)
+        tally_take_counts(sweep->tally, MIN(sweep->chunk + lane, last), kernel->lane_counts + lane * LANE_COUNTS);
+    sweep->counted_batch = MIN(sweep->chunk + sweep->width, last);
+    return true;
+}
+
 // Takes a block of draws. Returns whether the window goes on, and then leaves the next block's.
 static bool sweep_block(Sweep *sweep) {
     VectorKernel *kernel = sweep->kernel;
     const Dial *dial = sweep->dial;
-    const Lanes *lanes = sweep->schedule->lanes;
     bool open = anchor_lanes(sweep);
     if (sweep->used == 0) return false;
-    Draws draws = next_draws(sweep);
+    Draws next = next_draws(sweep);
     bool records = sweep->tally->run_length < sweep->tally->shape.run_capacity;
     bool compares = dial->count <= MOST_COMPARED_ARCS, reads = records || (!compares && dial_wants_reading(dial));
-    if (open && !compares && !reads && open_batch_at(sweep, 0) == sweep->width) {
-        lanes->turn_over(&kernel->placing, &draws, kernel->rows, kernel->block, dial, sweep->counts);
-    } else {
-        lanes->place(&kernel->placing, open ? &draws : NULL, kernel->rows, kernel->block, kernel->phases);
+    if (!open || compares || reads || !turn_block_over(sweep, &next)) {
+        sweep->schedule->lanes->place(&kernel->placing, open ? &next : NULL, kernel->rows, kernel->block,
+                                      kernel->phases);
         if (reads) dial_read(dial, kernel->phases, kernel->rows * sweep->width, kernel->labels, kernel->doubtful);
         if (records) record_run(sweep);
         if (compares)

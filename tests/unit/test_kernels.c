@@ -44,7 +44,8 @@ static Rig rig_new(const Workload *workload, const Setup *setup) {
     rig.plan = g_new(Plan, 1);
     require(rig.course && plan_outline(rig.course, setup, rig.plan, NULL));
     if (rig.plan->method != METHOD_ENGINE) rig.plan->dial = rig.dial = dial_new(rig.course);
-    rig.runner = runner_new(rig.plan, tally_shape(rig.plan->slots, setup->seed % 2 ? MOST_BATCHES : 1, 500));
+    rig.runner = runner_new(
+        rig.plan, tally_shape(rig.plan->slots, setup->seed % 2 ? MOST_BATCHES : 1, setup->seed % 3 ? 500 : 0));
     return rig;
 }
 
