@@ -96,13 +96,19 @@ def cliffs() -> None:
     show("constant skid", peer / ours(inline(2), "jitter", 20_000, "--skid", "30us"), "loop.c", 1)
     show("grid", peer / ours(inline(2), "grid", 20_000), "loop.c", 1)
     show("--inclusive, 200 steps", many / ours("inlined", "jitter", 20_000, "--inclusive"), "loop.c", 1)
+    draw = random.Random(1)
+    shared = ",".join(f"f{draw.randrange(60)}={time_ns}ns" for time_ns in steps_ns(200))
+    show("200 steps that share 60 names", many / ours(shared, "jitter", 20_000), "loop.c", 1)
     show("fixed, 200 functions", theirs(200, "fixed", 10_000, period_ns=618_034) /
          ours(inline(200), "fixed", 20_000, "--period", "618034ns"), "loop.c", 1)
     with tempfile.TemporaryDirectory() as folder:
         trace = pathlib.Path(folder, "trace.json")
         write_trace(trace, 100_000)
-        replayed = ours(str(trace), "jitter", 20_000)
-        show("a trace of 10^5 spans", theirs(LOOP_MOST_STEPS, "jitter", 5000) / replayed, "loop.c, 4096 steps", 1)
+        peer = theirs(LOOP_MOST_STEPS, "jitter", 5000)
+        # The trace is read once, so the ratio depends on the trials.
+        for trials in 20_000, 50_000:
+            show(f"a trace of 10^5 spans, {trials:,} trials", peer / ours(str(trace), "jitter", trials),
+                 "loop.c, 4096 steps", 1)
 
 
 def threads() -> None:
