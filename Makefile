@@ -146,7 +146,13 @@ $(BUILD)/loop: bench/peers/loop.c
 	@mkdir -p $(@D)
 	$(CC) -O3 -march=native -o $@ $< -lm
 
-bench: $(BUILD)/simprof $(BUILD)/loop
+# The same with room for a trace's steps, and the size of guide table that serves it best.
+$(BUILD)/long-loop: bench/peers/loop.c
+	@mkdir -p $(@D)
+	sed 's/GUIDE_BITS = 14, MAX_STEPS = 4096/GUIDE_BITS = 18, MAX_STEPS = 1 << 18/; s/uint16_t/uint32_t/g' $< | \
+	    $(CC) -O3 -march=native -o $@ -x c - -lm
+
+bench: $(BUILD)/simprof $(BUILD)/loop $(BUILD)/long-loop
 	$(PYTHON) bench/bench.py $^
 	$(PYTHON) bench/analyze.py $<
 

@@ -1,16 +1,17 @@
 """Times simprof and its peers in turn, as whole commands, and prints their ratios.
 
-usage: bench.py SIMPROF LOOP
+usage: bench.py SIMPROF LOOP LONG_LOOP
 """
 import json
 import pathlib
 import random
+import resource
 import subprocess
 import sys
 import tempfile
 import time
 
-SIMPROF, LOOP = sys.argv[1:3]
+SIMPROF, LOOP, LONG_LOOP = sys.argv[1:4]
 SCRIPT = str(pathlib.Path(__file__).parent / "peers" / "script.py")
 REPEATS = 3
 SAMPLES = 10_000
@@ -75,20 +76,24 @@ def engine() -> None:
     show("random steps, event engine", 11 * SAMPLES / trial / peer_rate, "simpy", 50)
 
 
-def write_trace(path: pathlib.Path, spans: int) -> None:
-    """Frames of nested spans, about 10 s in all, from 300 names."""
+def write_trace(path: pathlib.Path, spans: int) -> list[int]:
+    """Frames of nested spans, about 10 s in all, from 300 names. Returns the same timeline as steps, in ns."""
     draw = random.Random(1)
     events: list[dict[str, object]] = []
+    steps: list[int] = []
     now = 0.0
     while len(events) < spans:
         frame_start = now
         for _ in range(9):
             length = draw.expovariate(1 / 100)
             events.append({"ph": "X", "name": f"f{draw.randrange(300)}", "ts": now, "dur": length, "pid": 1, "tid": 1})
+            steps += round(1000 * length), 5000
             now += length + 5
         events.append({"ph": "X", "name": "frame", "ts": frame_start, "dur": now - frame_start, "pid": 1, "tid": 1})
+        steps.append(50_000)
         now += 50
     path.write_text(json.dumps(events))
+    return steps
 
 
 def cliffs() -> None:
@@ -101,14 +106,18 @@ def cliffs() -> None:
     show("200 steps that share 60 names", many / ours(shared, "jitter", 20_000), "loop.c", 1)
     show("fixed, 200 functions", theirs(200, "fixed", 10_000, period_ns=618_034) /
          ours(inline(200), "fixed", 20_000, "--period", "618034ns"), "loop.c", 1)
+
+
+def long_trace() -> None:
     with tempfile.TemporaryDirectory() as folder:
         trace = pathlib.Path(folder, "trace.json")
-        write_trace(trace, 100_000)
-        peer = theirs(LOOP_MOST_STEPS, "jitter", 5000)
-        # The trace is read once, so the ratio depends on the trials.
-        for trials in 20_000, 50_000:
-            show(f"a trace of 10^5 spans, {trials:,} trials", peer / ours(str(trace), "jitter", trials),
-                 "loop.c, 4096 steps", 1)
+        steps = write_trace(trace, 100_000)
+        replayed = ours(str(trace), "jitter", 20_000)
+    # The stack's limit also limits the length of a command line.
+    resource.setrlimit(resource.RLIMIT_STACK, (64 << 20, resource.getrlimit(resource.RLIMIT_STACK)[1]))
+    same = seconds([LONG_LOOP, "jitter", str(PERIOD_NS), "0.05", str(SAMPLES), "20000", *map(str, steps)]) / 20_000
+    show("a trace of 10^5 spans", same / replayed, "loop.c, same steps", 1)
+    show("", theirs(LOOP_MOST_STEPS, "jitter", 5000) / replayed, "loop.c, 4096 steps", 1)
 
 
 def threads() -> None:
@@ -124,5 +133,5 @@ def exact_sweep() -> None:
 
 
 print(f"{'work':<38}{'speed':>10}   {'against':<19}{'goal':>6}")
-for part in kernels, engine, cliffs, threads, exact_sweep:
+for part in kernels, engine, cliffs, long_trace, threads, exact_sweep:
     part()
