@@ -94,25 +94,22 @@ WIDE_LOOPS static Run read_run(const Tally *tally, uint8_t *scratch) {
 
 // M(lag), scaled to the run's length. Gives up, with INFINITY, once it is clear that M is over `limit`.
 WIDE_LOOPS static double mismatches(const Run *run, size_t lag, double limit) {
-    size_t pairs = run->length - lag, total = 0, block = BLOCK;
+    int64_t pairs = (int64_t)(run->length - lag), total = 0, block = BLOCK;
     double rate = limit / (double)run->length;
-    for (size_t start = 0, count; start < pairs; start += count) {
+    for (int64_t start = 0, count; start < pairs; start += count) {
         count = MIN(block, pairs - start);
         const uint8_t *labels = run->labels + start;
-        total += count - (count == BLOCK ? count_equal(labels, labels + lag, 1, BLOCK)
-                                         : count_equal(labels, labels + lag, 1, count));
-        double excess = (double)(int64_t)total - rate * (double)(int64_t)(start + count);
+        // The usual size is compiled apart.
+        total += count - (int64_t)(count == BLOCK ? count_equal(labels, labels + lag, 1, BLOCK)
+                                                  : count_equal(labels, labels + lag, 1, count));
+        double excess = (double)total - rate * (double)(start + count);
         // The second test trusts the pairs so far to be typical, as they are where the run repeats.
-        if ((double)(int64_t)total > limit ||
-            (lag > 1 && excess > 0 && square(excess) > 4 * (double)(int64_t)total + 64))
+        if ((double)total > limit || (lag > 1 && excess > 0 && square(excess) > 4 * (double)total + 64))
             return INFINITY;
-        // Neither test can pass until the pairs to come have made up what M is short of.
-        if (G_UNLIKELY(-excess >= BLOCK))
-            block = (size_t)MIN(-excess, LONGEST_BLOCK) / BLOCK * BLOCK;
-        else
-            block = BLOCK;
+        // Neither can give up until the pairs to come have made up what M is short of.
+        block = G_LIKELY(-excess < BLOCK) ? BLOCK : (int64_t)MIN(-excess, LONGEST_BLOCK) / BLOCK * BLOCK;
     }
-    return (double)(int64_t)total * (double)run->length / (double)pairs;
+    return (double)total * (double)run->length / (double)pairs;
 }
 
 // How M goes on at 2, 4, 8... times a resonant lag. Each figure is a growth for one further round.

@@ -51,9 +51,11 @@ static void fill_cells(Dial *dial, int bits) {
 static void choose_cells(Dial *dial) {
     int for_readings = (int)g_bit_storage(dial->dropped + dial->count);
     int for_arcs = CLAMP((int)g_bit_storage(4 * dial->count), FEWEST_CELL_BITS, MOST_SPARE_CELL_BITS);
-    int bits = MAX(for_readings, for_arcs);
-    do fill_cells(dial, bits);
-    while (dial->mixed_share > 0 && ++bits <= (dial->mixed_share > MANY_MIXED ? CACHED_CELL_BITS : FASTEST_CELL_BITS));
+    for (int bits = MAX(for_readings, for_arcs);; bits++) {
+        fill_cells(dial, bits);
+        int most_bits = dial->mixed_share > MANY_MIXED ? CACHED_CELL_BITS : FASTEST_CELL_BITS;
+        if (dial->mixed_share == 0 || bits >= most_bits) return;
+    }
 }
 
 Dial *dial_new(const Course *course) {

@@ -1,7 +1,5 @@
 #include "sim/dial_reading.h"
 
-#include <string.h>
-
 // Beyond these, a branch on each mixed cell is mispredicted too often, or waits too long for memory.
 #define MOST_BRANCHED_MIXED_SHARE 0.03
 enum { MOST_BRANCHED_CELL_BITS = 16, PREFETCH_AHEAD = 16 };
@@ -35,27 +33,27 @@ INLINE uint32_t *list_bits(uint32_t flags, uint32_t first, uint32_t *listed) {
 }
 
 // Each stage runs over all the phases with few branches, so that its cache misses overlap.
-WIDE_LOOPS static size_t read_cells(const Dial *shared, const int32_t *phases, size_t count, Label *labels,
+WIDE_LOOPS static size_t read_cells(const Dial *dial, const int32_t *phases, size_t count, Label *labels,
                                     uint32_t *listed) {
-    const Dial dial = *shared; // a copy, which the compiler knows that no store can change
+    const Dial copy = *dial; // which the compiler knows that no store can change
     uint32_t *end = listed, first = 0;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) labels[i] = dial.cells[(uint32_t)phases[i] >> dial.shift];
+    for (size_t i = 0; i < count; i++) labels[i] = copy.cells[(uint32_t)phases[i] >> copy.shift];
     for (; first + 32 <= count; first += 32)
-        end = list_bits(add_phases(&dial, phases + first, 32, labels + first), first, end);
-    return list_bits(add_phases(&dial, phases + first, count - first, labels + first), first, end) - listed;
+        end = list_bits(add_phases(&copy, phases + first, 32, labels + first), first, end);
+    return list_bits(add_phases(&copy, phases + first, count - first, labels + first), first, end) - listed;
 }
 
-size_t dial_read(const Dial *shared, const int32_t *phases, size_t count, Label *labels, uint32_t *doubtful) {
-    const Dial dial = *shared;
-    size_t listed = read_cells(shared, phases, count, labels, doubtful), doubts = 0;
+size_t dial_read(const Dial *dial, const int32_t *phases, size_t count, Label *labels, uint32_t *doubtful) {
+    const Dial copy = *dial;
+    size_t listed = read_cells(dial, phases, count, labels, doubtful), doubts = 0;
     for (size_t k = 0; k < listed; k++) {
         Label ahead = labels[doubtful[MIN(k + PREFETCH_AHEAD, listed - 1)]];
-        __builtin_prefetch(dial.arcs + (MAX(ahead, dial.dropped + 1) - dial.dropped - 1));
+        __builtin_prefetch(copy.arcs + (MAX(ahead, copy.dropped + 1) - copy.dropped - 1));
         uint32_t i = doubtful[k];
-        if (labels[i] > dial.dropped) {
-            const Arc *arc = dial_search(&dial, labels[i], phases[i]);
-            int64_t phase = phases[i], before = arc > dial.arcs ? arc[-1].last_phase : (int64_t)INT32_MIN - 1;
+        if (labels[i] > copy.dropped) {
+            const Arc *arc = dial_search(&copy, labels[i], phases[i]);
+            int64_t phase = phases[i], before = arc > copy.arcs ? arc[-1].last_phase : (int64_t)INT32_MIN - 1;
             labels[i] = arc->label;
             if (phase > before + DIAL_CLEARANCE && phase + DIAL_CLEARANCE <= arc->last_phase) continue;
         }

@@ -46,8 +46,7 @@ typedef struct {
     // above[i * width + l] is how many in lane l are past the end of arcs[i].
     void (*count_above)(const int32_t *phases, size_t rows, const Arc *arcs, size_t arc_count, int32_t *above);
     // The same as `place`, but it looks the phases up and counts them. That leaves the vector units idle, so the
-    // placing and drawing come almost free. With `by_lane`, lane l has counts of its own, from counts + l *
-    // LANE_COUNTS.
+    // placing and drawing come almost free. With `by_lane`, each lane has LANE_COUNTS counts of its own.
     void (*turn_over)(const Placing *placing, const Draws *next, size_t rows, int32_t *block, const Dial *dial,
                       SplitCount *counts, bool by_lane);
 } Lanes;
