@@ -74,6 +74,22 @@ static void big_times_stay_exact(G_GNUC_UNUSED void **state) {
     check("[" X("a", 1.7e15, 1) X("b", 1.700000000000002E15, 1), "a 1 (idle) 2 b 3");
 }
 
+// Small times are taken from a double and large ones from their digits.
+static void picoseconds_survive_at_every_size(G_GNUC_UNUSED void **state) {
+    Random random = {1};
+    for (int bits = 0; bits < 52; bits++)
+        for (int i = 0; i < 50; i++) {
+            uint64_t whole = ((uint64_t)1 << bits) + random_below(&random, (uint64_t)1 << bits);
+            int fraction = (int)random_below(&random, MICROSECOND);
+            g_autofree char *text =
+                g_strdup_printf("[{'ph':'B','ts':%" G_GUINT64_FORMAT "},{'ph':'E','ts':%" G_GUINT64_FORMAT ".%06d}]",
+                                whole - 1, whole, fraction);
+            g_autoptr(Workload) workload = read_text(text, NULL, NULL);
+            require(workload);
+            assert_int_equal(timeline_length(&workload->timeline), MICROSECOND + fraction);
+        }
+}
+
 static void what_is_passed_over_is_reported(G_GNUC_UNUSED void **state) {
     check_thread("[" E(0) B("a", 1) X("b", 2, 3) X("c", 2, -1) "{'ph':'X','ts':1}", NULL, "a 1 a/b 4", 3);
     check_thread("{'traceEvents':[{}," X("a", 0, 1), NULL, "a 1", 1);
@@ -145,6 +161,7 @@ int main(void) {
         cmocka_unit_test(spans_nest_whatever_their_order),
         cmocka_unit_test(spans_with_the_same_times_follow_the_writers_habit),
         cmocka_unit_test(big_times_stay_exact),
+        cmocka_unit_test(picoseconds_survive_at_every_size),
         cmocka_unit_test(what_is_passed_over_is_reported),
         cmocka_unit_test(threads_are_chosen),
         cmocka_unit_test(faults_are_named),
