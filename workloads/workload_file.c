@@ -98,8 +98,7 @@ static bool check_kind(const YamlFile *file, const yaml_node_t *root, const yaml
            fail_at(error, file, fields[FILE_CPU], "cpu is for instructions; steps have times");
 }
 
-static bool check_version(const YamlFile *file, const yaml_node_t *root, GError **error) {
-    const yaml_node_t *node = yaml_file_find(file, root, FILE_KEYS[FILE_VERSION]);
+static bool check_version(const YamlFile *file, const yaml_node_t *node, GError **error) {
     uint64_t version = FORMAT_VERSION;
     if (!yaml_file_parse(file, node, "version", parse_positive_count, &version, error)) return false;
     return version <= FORMAT_VERSION ||
@@ -110,9 +109,10 @@ static bool read_file(const Reader *reader, GError **error) {
     const YamlFile *file = reader->file;
     Workload *workload = reader->workload;
     const yaml_node_t *root = yaml_file_node(file, 1), *fields[G_N_ELEMENTS(FILE_KEYS)] = {0};
-    return check_version(file, root, error) &&
+    // The version goes before any unknown key. One that a merge brings is known only after them.
+    return check_version(file, yaml_file_find(file, root, FILE_KEYS[FILE_VERSION]), error) &&
            yaml_file_fields(file, root, "a workload", &(Choices)CHOICES(FILE_KEYS), fields, error) &&
-           check_kind(file, root, fields, error) &&
+           check_version(file, fields[FILE_VERSION], error) && check_kind(file, root, fields, error) &&
            yaml_file_parse(file, fields[FILE_NAME], "name", parse_words, &workload->name, error) &&
            yaml_file_parse(file, fields[FILE_ABOUT], "about", parse_words, &workload->about, error) &&
            yaml_file_parse(file, fields[FILE_PERIOD], "period", parse_period, &workload->period, error) &&

@@ -71,6 +71,7 @@ def test_bad_options(simprof, line, words):
     ("steps: []\n", ["w.yaml:1", "list"]),
     ("version: 2\nsteps: [{name: a, time: 1ms}]\n", ["newer"]),
     ("threads: 2\nversion: 2\nsteps: [{name: a, time: 1ms}]\n", ["w.yaml:2", "newer"]),
+    ("<<: {version: 2}\nsteps: [{name: a, time: 1ms}]\n", ["w.yaml:1", "newer"]),
     ("", ["empty"]),
 ])
 def test_bad_workload_files(simprof, text, words):
