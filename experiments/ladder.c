@@ -4,17 +4,11 @@
 
 enum { LADDER_TRIALS = 200 };
 
-double largest_rmse(const Result *result) {
-    double largest = NAN;
-    for (size_t i = 0; i < result->function_count; i++) largest = fmax(largest, result->functions[i].rmse.value);
-    return largest;
-}
-
 bool climb_down(const Study *study, const Result *result, Ladder *ladder, Progress progress, GError **error) {
     Finding finding = diagnose(result).finding;
     *ladder = (Ladder){1,
                        {(double)result->setup.duration},
-                       {largest_rmse(result)},
+                       {largest_error(result, &(size_t){0})},
                        finding == FINDING_SOUND || finding == FINDING_NOISY || finding == FINDING_BEATING};
     Study brief = study_aside(study, MIN(study->trials, LADDER_TRIALS));
     for (; ladder->count < MOST_RUNGS; ladder->count++) {
@@ -26,7 +20,7 @@ bool climb_down(const Study *study, const Result *result, Ladder *ladder, Progre
             simulate(&brief, &setup, progress_part(progress, (double)ladder->count, MOST_RUNGS), error);
         if (!shorter) return false;
         ladder->durations[ladder->count] = (double)setup.duration;
-        ladder->errors[ladder->count] = largest_rmse(shorter);
+        ladder->errors[ladder->count] = largest_error(shorter, &(size_t){0});
     }
     return true;
 }

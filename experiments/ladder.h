@@ -12,7 +12,6 @@ typedef struct {
     bool keeps_falling; // a longer run would help
 } Ladder;
 
-double largest_rmse(const Result *result);
 bool climb_down(const Study *study, const Result *result, Ladder *ladder, Progress progress, GError **error);
 
 // The duration from which the sampler's error is below `error`; INFINITY if never. Beyond the ladder, error is taken to

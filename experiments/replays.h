@@ -3,7 +3,7 @@
 
 #include "experiments/simulate.h"
 
-// What one replay of a setup costs; see Plan. Following its program with another cursor costs no more.
+// What one replay of a setup costs; see sim/work.h. Following its program with another cursor costs no more.
 bool replay_work(const Study *study, const Setup *setup, double *work, GError **error);
 
 // Where `trials` is 0, sets it to the study's, or to as many of `work` each as take about a second.

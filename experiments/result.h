@@ -40,6 +40,9 @@ typedef struct {
     FunctionResult functions[];
 } Result;
 
+// The function with the largest RMSE, and that RMSE: simulated where there is one. NAN where neither is known.
+double largest_error(const Result *result, size_t *function);
+
 // One trial's outcome, by function. `estimates` and `intervals` hold only where the tally has a sample.
 typedef struct {
     uint64_t number;

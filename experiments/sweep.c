@@ -46,18 +46,6 @@ GPtrArray *sweep(const Study *study, const GArray *points, SweepMode mode, Progr
     return g_steal_pointer(&results);
 }
 
-double largest_error(const Result *result, size_t *function) {
-    double largest = NAN;
-    *function = 0;
-    for (size_t i = 0; i < result->function_count; i++) {
-        double error = result->method ? result->functions[i].rmse.value : result->functions[i].rmse_theory;
-        if (isnan(error) || error <= largest * (1 + 1e-9)) continue;
-        largest = error;
-        *function = i;
-    }
-    return largest;
-}
-
 bool on_one_line(const Setup *a, const Setup *b, AxisKind axis) {
     for (AxisKind other = 0; other < AXIS_COUNT; other++)
         if (other != axis && axis_position(a, other) != axis_position(b, other)) return false;

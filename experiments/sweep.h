@@ -30,8 +30,5 @@ typedef struct {
 // Returns the shard's Results. A point's result does not depend on which others are run.
 GPtrArray *sweep(const Study *study, const GArray *points, SweepMode mode, Progress progress, GError **error);
 
-// The function with the largest RMSE, and that RMSE: simulated where there is one. NAN where neither is known.
-double largest_error(const Result *result, size_t *function);
-
 // Whether two setups differ on no axis but this one.
 bool on_one_line(const Setup *a, const Setup *b, AxisKind axis);

@@ -59,7 +59,7 @@ static void put_functions(json_object *functions, const Contest *contest) {
 
 static void put_contest(json_object *document, const Contest *contest, Time cost) {
     json_object *object = put_object(document, "tracing");
-    put_number(object, "sampling_error", largest_rmse(contest->result));
+    put_number(object, "sampling_error", largest_error(contest->result, &(size_t){0}));
     for (size_t i = 0; i < TRACERS; i++) {
         const Tracer *tracer = contest->tracers[i];
         json_object *inner = put_object(object, TRACER_KEYS[i]);
@@ -95,7 +95,8 @@ static void write_methods(const Scene *scene, const Contest *contests) {
     add_method(rows, "tracing outer calls", outer->calls, outer->overhead, outer->error);
     for (const Contest *contest = contests; contest < contests + scene->results->len; contest++) {
         g_autofree char *name = sampling_words(&contest->result->setup);
-        add_method(rows, name, contest->result->samples, contest->result->overhead, largest_rmse(contest->result));
+        add_method(rows, name, contest->result->samples, contest->result->overhead,
+                   largest_error(contest->result, &(size_t){0}));
     }
     report_table(scene->report,
                  (const Column[]){{"method", CELL_NAME, "name", NULL},
