@@ -50,12 +50,12 @@ INLINE float sum_group(const Grouping *grouping, const Tally *tally, size_t grou
     size_t first = group * grouping->batches_each, functions = tally->labels->function_count;
     size_t end = group + 1 < grouping->count ? first + grouping->batches_each : tally->shape.batches;
     float samples = 0;
+    memset(hits, 0, functions * sizeof *hits);
     for (size_t batch = first; batch < end; batch++) {
         const uint64_t *batch_hits = tally_batch(tally, batch);
         samples += (float)tally->batch_samples[batch];
-        float kept = batch > first;
 #pragma omp simd
-        for (size_t i = 0; i < functions; i++) hits[i] = kept * hits[i] + (float)(int32_t)batch_hits[i];
+        for (size_t i = 0; i < functions; i++) hits[i] += (float)(int32_t)batch_hits[i];
     }
     return samples;
 }
@@ -68,7 +68,7 @@ WIDE_LOOPS static void estimate_variances(Wander wander, const Grouping *groupin
     float *restrict between = variances, *restrict within = between + functions, *restrict last = within + functions;
     float *restrict hits = last + functions;
     float last_samples = 0, differences = 0, excess = (float)excess_per_variance(wander);
-    memset(variances, 0, WANDER_ROWS * functions * sizeof *variances);
+    memset(variances, 0, 3 * functions * sizeof *variances);
     for (size_t group = 0; group < grouping->count; group++) {
         float samples = sum_group(grouping, tally, group, hits);
         if (samples == 0) continue;

@@ -62,17 +62,17 @@ size_t dial_read(const Dial *dial, const int32_t *phases, size_t count, Label *l
     return doubts;
 }
 
-INLINE void copy_to_run(const Label *labels, size_t count, size_t stride, Label dropped, Label *run) {
+INLINE void copy_to_run(const Label *labels, size_t count, size_t stride, Dial dial, Label *run) {
 #pragma omp simd
-    for (size_t i = 0; i < count; i++) run[i] = labels[i * stride] == dropped ? LABEL_NONE : labels[i * stride];
+    for (size_t i = 0; i < count; i++) run[i] = dial_to_label(&dial, labels[i * stride]);
 }
 
 void dial_record_run(const Dial *dial, const Label *labels, size_t count, size_t stride, Tally *tally) {
     count = MIN(count, tally->shape.run_capacity - tally->run_length);
     if (stride == 1) // compiled apart, in vectors
-        copy_to_run(labels, count, 1, dial->dropped, tally->run + tally->run_length);
+        copy_to_run(labels, count, 1, *dial, tally->run + tally->run_length);
     else
-        copy_to_run(labels, count, stride, dial->dropped, tally->run + tally->run_length);
+        copy_to_run(labels, count, stride, *dial, tally->run + tally->run_length);
     tally->run_length += count;
 }
 

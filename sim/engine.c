@@ -1,4 +1,5 @@
 // A sample goes through stages: due -> noticed at a tick -> skid -> held while uninterruptible -> read.
+#include "base/arithmetic.h"
 #include "sim/engine_state.h"
 
 #include "workloads/blame.h"
@@ -26,7 +27,7 @@ static void absorb_overrun(Engine *engine) {
     engine->overrun = 0;
 }
 
-static inline __attribute__((always_inline)) void deliver(Engine *engine, Flight flight) {
+INLINE void deliver(Engine *engine, Flight flight) {
     Trial *trial = engine->trial;
     const Activity *activity = cursor_activity(engine->cursor);
     const Course *course = engine->cursor->course;
@@ -59,7 +60,7 @@ static inline void read_stack(Engine *engine, Flight flight) {
         engine->held = (Flight){engine->cursor->segment.end, flight.cost};
 }
 
-static inline __attribute__((always_inline)) Time draw(Engine *engine, const Distribution *time) {
+INLINE Time draw(Engine *engine, const Distribution *time) {
     return distribution_is_random(time) ? distribution_draw(time, &engine->random) : time->first;
 }
 

@@ -12,8 +12,7 @@ struct VectorKernel {
     int32_t phases[MOST_ROWS * MOST_LANES];
     Label labels[MOST_ROWS * MOST_LANES]; // of the phases, where they have been read
     uint32_t doubtful[MOST_ROWS * MOST_LANES + DIAL_LISTED_AT_ONCE];
-    int64_t before[MOST_LANES]; // each lane's x before its first sample
-    SplitCount *lane_counts;    // made when first needed; all 0 between uses
+    SplitCount *lane_counts; // made when first needed; all 0 between uses
     Placing placing;
     size_t rows, chunks_per_batch;
     // For the cadence last seen, as 64-bit fractions of a turn.
@@ -80,20 +79,22 @@ static size_t rows_in_window(const Sweep *sweep, size_t lane, uint64_t index, in
 // Gives each lane its starting phase. Returns whether the window goes on past this block.
 static bool anchor_lanes(Sweep *sweep) {
     VectorKernel *kernel = sweep->kernel;
-    size_t rows = kernel->rows, width = sweep->width, last = width - 1;
+    size_t rows = kernel->rows, width = sweep->width;
     const int32_t *totals = kernel->block + (rows - 1) * width;
-    int64_t *before = kernel->before, x = sweep->x;
+    int64_t x = sweep->x;
     uint64_t phase = sweep->origin_phase + sweep->index * kernel->gap_phase, chunk_phase = rows * kernel->gap_phase;
     for (size_t lane = 0; lane < width; lane++, phase += chunk_phase) {
         kernel->placing.by_lane[lane] = (uint32_t)((phase + x * kernel->unit_phase) >> 32) + (uint32_t)HALF_TURN;
-        before[lane] = x;
         x += kernel->cadence.sums ? totals[lane] : 0;
     }
-    while (!(sweep->last_rows = rows_in_window(sweep, last, sweep->index + last * rows, before[last])) && last > 0)
-        last--;
-    sweep->used = last + (sweep->last_rows > 0);
-    sweep->index += width * rows;
     sweep->x = x;
+    for (sweep->used = width; sweep->used > 0; sweep->used--) {
+        size_t lane = sweep->used - 1;
+        x -= kernel->cadence.sums ? totals[lane] : 0;
+        sweep->last_rows = rows_in_window(sweep, lane, sweep->index + lane * rows, x);
+        if (sweep->last_rows > 0) break;
+    }
+    sweep->index += width * rows;
     return sweep->used == width && sweep->last_rows == rows;
 }
 

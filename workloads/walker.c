@@ -1,5 +1,7 @@
 #include "workloads/walker.h"
 
+#include "base/arithmetic.h"
+
 #include <string.h>
 
 // Fewer runs than this are quicker to walk than to stride over.
@@ -130,7 +132,7 @@ static inline bool end_run(Walker *walker, WalkerFrame *frame, Time time, Time t
 }
 
 // Makes the next segment, but may first cross any that end by `time` and `ticks`.
-static inline __attribute__((always_inline)) void walk(Walker *walker, Time time, Time ticks) {
+INLINE void walk(Walker *walker, Time time, Time ticks) {
     while (walker->leaf_runs_left == 0) {
         WalkerFrame *frame = &walker->frames[walker->depth];
         // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only callers get frames
