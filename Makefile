@@ -26,7 +26,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -Wl,--as-needed -o $@ $^ $(shell pkg-
 
 SOURCES := $(wildcard $(ROOMS:=/*.c) $(ROOMS:=/*/*.c))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(SOURCES)))
-WIDE_LANES := $(BUILD)/sim/lanes-avx2.o $(BUILD)/sim/lanes-avx512.o
+WIDE_LANES := $(BUILD)/sim/kernels/lanes-avx2.o $(BUILD)/sim/kernels/lanes-avx512.o
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 OBJECTS += $(WIDE_LANES)
 endif
@@ -69,7 +69,7 @@ $(BUILD)/%.o: %.c Makefile | $(EMBEDDED) $(SETUP_FIRST)
 # The kernels' speed otherwise moves by several percent with where the linker happens to put them.
 $(BUILD)/sim/%.o: TUNING := -falign-loops=64
 
-$(WIDE_LANES): $(BUILD)/sim/lanes-%.o: sim/lanes.c Makefile | $(SETUP_FIRST)
+$(WIDE_LANES): $(BUILD)/sim/kernels/lanes-%.o: sim/kernels/lanes.c Makefile | $(SETUP_FIRST)
 	@mkdir -p $(@D)
 	$(COMPILE) -m$(subst 512,512f,$*) -mbmi2 -DLANES_NAME=$*
 

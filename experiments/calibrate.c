@@ -15,7 +15,7 @@ enum { SLEEPING_RUNS = 5 };
 // A program of one busy step, and perhaps a sleep, ready to record.
 typedef struct {
     Workload *workload;
-    Course *course;
+    IndexedTimeline *timeline;
     Player *player;
     Recording *recording;
     Survey *survey;
@@ -25,7 +25,7 @@ static void probe_clear(Probe *probe) {
     survey_free(probe->survey);
     recording_free(probe->recording);
     player_free(probe->player);
-    course_free(probe->course);
+    indexed_timeline_free(probe->timeline);
     workload_free(probe->workload);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Probe, probe_clear)
@@ -38,8 +38,8 @@ static bool probe_start(Probe *probe, Time busy, Time asleep, GError **error) {
         step_make_leaf(workload, workload_add_step(workload, NULL, "asleep"), constant_time(asleep),
                        (Activity){.blocked = true});
     return workload_finish(workload, error) &&
-           (probe->course = course_new(workload, &(Sampler){.clock = CLOCK_CPU}, false, error)) &&
-           (probe->player = player_new(probe->course, PIECE_PER_LABEL, error));
+           (probe->timeline = indexed_timeline_new(workload, &(Sampler){.clock = CLOCK_CPU}, false, error)) &&
+           (probe->player = player_new(probe->timeline, PIECE_PER_LABEL, error));
 }
 
 static bool probe_run(Probe *probe, const Setup *setup, EventSpec event, size_t runs, Progress progress,

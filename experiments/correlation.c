@@ -6,7 +6,7 @@
 #include "experiments/correlation.h"
 
 #include "base/arithmetic.h"
-#include "experiments/replays.h"
+#include "experiments/simulate/replays.h"
 
 #include <string.h>
 
@@ -96,13 +96,14 @@ static Correlation *conclude(const Watch *watch, uint64_t trials) {
 }
 
 // It hides what the sampler hides, so that it has the same functions.
-static const Course *counter_course(const Study *study, const Setup *setup, const char *event, GError **error) {
+static const IndexedTimeline *counter_timeline(const Study *study, const Setup *setup, const char *event,
+                                               GError **error) {
     Clock clock = event ? CLOCK_EVENT : setup->sampler.clock == CLOCK_CPU ? CLOCK_CPU : CLOCK_WALL;
     Sampler counter = {
         .clock = clock, .event = event, .drop_idle = setup->sampler.drop_idle || setup->sampler.clock == CLOCK_CPU};
-    const Course *course = study_course(study, &counter, error);
-    if (!course || course->mean_ticks / study->workload->mean_pass * (double)setup->duration <= 2.0 * LONGEST_TIME)
-        return course;
+    const IndexedTimeline *timeline = study_timeline(study, &counter, error);
+    if (!timeline || timeline->mean_ticks / study->workload->mean_pass * (double)setup->duration <= 2.0 * LONGEST_TIME)
+        return timeline;
     fail_input(error, "a run would count too many %s; shorten --duration", event);
     return NULL;
 }
@@ -110,8 +111,8 @@ static const Course *counter_course(const Study *study, const Setup *setup, cons
 Correlation *correlate(const Study *study, const Setup *setup, Ratio ratio, uint64_t trials, Progress progress,
                        GError **error) {
     double work;
-    const Course *above = counter_course(study, setup, ratio.event, error);
-    const Course *below = above ? counter_course(study, setup, ratio.per, error) : NULL;
+    const IndexedTimeline *above = counter_timeline(study, setup, ratio.event, error);
+    const IndexedTimeline *below = above ? counter_timeline(study, setup, ratio.per, error) : NULL;
     if (!below || !replay_work(study, setup, &work, error) || !affordable_replays(study, 2 * work, &trials, error))
         return NULL;
     g_autoptr(Cursor) above_cursor = cursor_new(above);

@@ -1,7 +1,7 @@
 // Can samples tell each function's rate of one counter to another, such as instructions to cycles?
 #pragma once
 
-#include "experiments/study.h"
+#include "experiments/simulate/study.h"
 
 typedef struct {
     const char *event;

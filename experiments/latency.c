@@ -1,6 +1,6 @@
 #include "experiments/latency.h"
 
-#include "experiments/replays.h"
+#include "experiments/simulate/replays.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <string.h>
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     Latency *latency;
-    const Course *course;
+    const IndexedTimeline *timeline;
     const Setup *setup;
     Time deadline;
     Progress progress;
@@ -72,16 +72,16 @@ static void end_pass(Watch *watch) {
 }
 
 static bool is_waiting(const Watch *watch) {
-    return workload_activity(watch->course->workload, watch->walker->segment.activity)->ends_pass;
+    return workload_activity(watch->timeline->workload, watch->walker->segment.activity)->ends_pass;
 }
 
 static void add_segment(Watch *watch) {
     const Segment *segment = &watch->walker->segment;
     if (is_waiting(watch)) return;
-    Label label = watch->course->true_label[segment->activity];
+    Label label = watch->timeline->true_label[segment->activity];
     uint64_t length = segment->end - segment->begin;
     watch->end = segment->end;
-    if (label != LABEL_NONE) labels_credit(watch->course->labels, label, length, watch->time);
+    if (label != LABEL_NONE) labels_credit(watch->timeline->labels, label, length, watch->time);
     watch->time[label == LABEL_NONE ? unlabelled(watch) : total(watch)] += length;
 }
 
@@ -103,18 +103,18 @@ static void add_sample(void *context, const SimulatedSample *sample) {
     Watch *watch = context;
     Time time = MIN(sample->program_time, watch->setup->duration - 1);
     while (watch->walker->segment.end <= time && !watch->stopped) next_segment(watch);
-    labels_credit(watch->course->labels, sample->label, 1, watch->all_hits);
+    labels_credit(watch->timeline->labels, sample->label, 1, watch->all_hits);
     watch->all_hits[total(watch)]++;
     if (is_waiting(watch) || time < sample->program_time) return;
-    labels_credit(watch->course->labels, sample->label, 1, watch->hits);
+    labels_credit(watch->timeline->labels, sample->label, 1, watch->hits);
     watch->hits[total(watch)]++;
 }
 
 // A timeline does not know its passes, so the trial's program is always walked.
 static bool watch_trial(Watch *watch, const Study *study, uint64_t trial, GError **error) {
     const Setup *setup = watch->setup;
-    g_autoptr(Cursor) cursor = cursor_new(watch->course);
-    g_autoptr(Walker) own = cursor->walker ? NULL : walker_new(study->workload, watch->course->counter);
+    g_autoptr(Cursor) cursor = cursor_new(watch->timeline);
+    g_autoptr(Walker) own = cursor->walker ? NULL : walker_new(study->workload, watch->timeline->counter);
     cursor_start(cursor, setup->seed, trial, setup->phase);
     if (own) walker_start_at(own, (Random){0}, cursor->start);
     watch->walker = own ? own : cursor->walker;
@@ -153,10 +153,12 @@ static void conclude(const Watch *watch) {
     latency->late_samples = whole->hits;
     latency->caught = share_of(whole->passes_with_hits, watch->late_passes);
     for (size_t i = 0; i < latency->function_count; i++) {
-        latency->functions[i] = (LateFunction){
-            watch->course->labels->names[i], (double)watch->all_hits[i] / (double)watch->all_hits[total(watch)],
-            late[i].hits / whole->hits,      late[i].time / whole->time,
-            excess_time(watch, i),           share_of(late[i].passes_with_hits, watch->late_passes)};
+        latency->functions[i] = (LateFunction){watch->timeline->labels->names[i],
+                                               (double)watch->all_hits[i] / (double)watch->all_hits[total(watch)],
+                                               late[i].hits / whole->hits,
+                                               late[i].time / whole->time,
+                                               excess_time(watch, i),
+                                               share_of(late[i].passes_with_hits, watch->late_passes)};
         // Of a caller and a callee that are as much to blame, the callee comes later.
         if (excess_time(watch, i) >= excess_time(watch, latency->cause) * (1 - 1e-3)) latency->cause = i;
     }
@@ -172,8 +174,8 @@ Latency *study_latency(const Study *study, const Setup *setup, Time deadline, ui
                        GError **error) {
     double work;
     if (!replay_work(study, setup, &work, error)) return NULL;
-    const Course *course = study_course(study, &setup->sampler, NULL);
-    size_t functions = course->labels->function_count, slots = functions + 2;
+    const IndexedTimeline *timeline = study_timeline(study, &setup->sampler, NULL);
+    size_t functions = timeline->labels->function_count, slots = functions + 2;
     if (!affordable_replays(study, work + walking_work(study->workload, setup->duration, slots), &trials, error))
         return NULL;
     g_autofree Latency *latency = g_malloc0(sizeof(Latency) + functions * sizeof(LateFunction));
@@ -183,7 +185,7 @@ Latency *study_latency(const Study *study, const Setup *setup, Time deadline, ui
     g_autofree Sum *sums = g_new0(Sum, 2 * slots);
     g_autoptr(GArray) lengths = g_array_new(false, false, sizeof(double));
     Watch watch = {.latency = latency,
-                   .course = course,
+                   .timeline = timeline,
                    .setup = setup,
                    .deadline = deadline,
                    .time = counts,

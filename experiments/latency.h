@@ -3,7 +3,7 @@
 // A pass lasts from the start of its first step to the end of its last, and is late if that is over the deadline.
 #pragma once
 
-#include "experiments/study.h"
+#include "experiments/simulate/study.h"
 
 enum { LATENCY_STRETCHES = 300 };
 

@@ -6,8 +6,8 @@
 #include "experiments/spectrum.h"
 
 #include "base/arithmetic.h"
-#include "estimators/waves.h"
-#include "experiments/replays.h"
+#include "experiments/simulate/replays.h"
+#include "sim/theory/waves.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_fft_real.h>
@@ -28,7 +28,7 @@ typedef struct {
 } Bins;
 
 typedef struct {
-    const Course *course;
+    const IndexedTimeline *timeline;
     const Setup *setup; // cut down to the span
     size_t function;
     Progress progress;
@@ -68,11 +68,11 @@ static void offer_line(Spectrum *spectrum, SpectralLine line) {
 
 // False where the cycle is too long for lines to stand apart in this span, or has too many edges.
 static bool add_exact_lines(const Probe *probe, Spectrum *spectrum) {
-    const Workload *workload = probe->course->workload;
+    const Workload *workload = probe->timeline->workload;
     if (!workload_has_timeline(workload) ||
         timeline_length(&workload->timeline) > probe->setup->duration / FEWEST_CYCLES)
         return false;
-    g_autoptr(Waves) waves = waves_new(probe->course);
+    g_autoptr(Waves) waves = waves_new(probe->timeline);
     if (!waves) return false;
     double fundamental = SECOND / (double)waves->cycle, edges = waves->waves[probe->function].edges->len;
     double harmonics = fmax(fmax(RATES_SHOWN * spectrum->rate / fundamental, 2 * MOST_LINES * edges), 64);
@@ -120,9 +120,9 @@ static void add_peaks(const Bins *bins, Spectrum *spectrum) {
 }
 
 static bool add_measured_lines(const Probe *probe, Spectrum *spectrum, GError **error) {
-    const Course *course = probe->course;
+    const IndexedTimeline *timeline = probe->timeline;
     const Setup *setup = probe->setup;
-    if (workload_segments_in(course->workload, (double)setup->duration) > 10 * MOST_SEGMENTS)
+    if (workload_segments_in(timeline->workload, (double)setup->duration) > 10 * MOST_SEGMENTS)
         return fail_input(error, "this workload takes too many steps between samples; shorten --period");
     g_autofree double *values = g_new0(double, probe->samples.padded);
     Bins bins = probe->samples;
@@ -130,7 +130,7 @@ static bool add_measured_lines(const Probe *probe, Spectrum *spectrum, GError **
     const Segment *segment = &probe->cursor->segment;
     cursor_start(probe->cursor, setup->seed, 0, setup->phase);
     for (; segment->begin < setup->duration; cursor_next(probe->cursor))
-        if (label_credits(course->labels, course->true_label[segment->activity], probe->function))
+        if (label_credits(timeline->labels, timeline->true_label[segment->activity], probe->function))
             add_pulse(&bins, segment->ticks_begin, segment->ticks_end);
     transform(&bins, probe->share);
     add_peaks(&bins, spectrum);
@@ -139,7 +139,7 @@ static bool add_measured_lines(const Probe *probe, Spectrum *spectrum, GError **
 
 static void add_sample(void *context, const SimulatedSample *sample) {
     Probe *probe = context;
-    if (!label_credits(probe->course->labels, sample->label, probe->function)) return;
+    if (!label_credits(probe->timeline->labels, sample->label, probe->function)) return;
     Time time = MAX(sample->program_time, probe->cursor->segment.begin);
     cursor_advance(probe->cursor, time, NEVER, false);
     double bin = (double)segment_ticks_at(&probe->cursor->segment, time) / probe->samples.width;
@@ -180,9 +180,9 @@ static void describe_samples(Bins *samples, Spectrum *spectrum) {
     spectrum->floor = gsl_stats_median(samples->values, 1, half_rate);
 }
 
-static Time affordable_span(const Course *course, const Setup *setup, double gap) {
-    const Workload *workload = course->workload;
-    double wall_gap = gap * workload->mean_pass / course->mean_ticks;
+static Time affordable_span(const IndexedTimeline *timeline, const Setup *setup, double gap) {
+    const Workload *workload = timeline->workload;
+    double wall_gap = gap * workload->mean_pass / timeline->mean_ticks;
     double walkable = workload_has_timeline(workload) ? INFINITY : MOST_SEGMENTS / workload_segments_in(workload, 1);
     return (Time)fmin((double)setup->duration, fmax(fmin(MOST_GAPS * wall_gap, walkable), 2 * FEWEST_GAPS * wall_gap));
 }
@@ -190,7 +190,7 @@ static Time affordable_span(const Course *course, const Setup *setup, double gap
 // Sizes the bins to the span, and finds the function's share of its ticks.
 static bool survey(Probe *probe, double gap, GError **error) {
     const Setup *setup = probe->setup;
-    g_autofree uint64_t *ticks = g_new(uint64_t, probe->course->labels->function_count + 1);
+    g_autofree uint64_t *ticks = g_new(uint64_t, probe->timeline->labels->function_count + 1);
     cursor_start(probe->cursor, setup->seed, 0, setup->phase);
     if (!follow_to(probe->cursor, setup->duration, setup, probe->progress)) return fail_cancelled(error);
     cursor_true_ticks(probe->cursor, setup->duration, ticks);
@@ -206,14 +206,15 @@ static bool survey(Probe *probe, double gap, GError **error) {
 
 bool find_spectrum(const Study *study, const Setup *setup, size_t function, Spectrum *spectrum, Progress progress,
                    GError **error) {
-    const Course *course = study_course(study, &setup->sampler, error);
-    if (!course) return false;
+    const IndexedTimeline *timeline = study_timeline(study, &setup->sampler, error);
+    if (!timeline) return false;
     double gap = fmax(sampler_mean_gap(&setup->sampler), (double)setup->sampler.tick);
     Setup opening = *setup;
-    opening.duration = affordable_span(course, setup, gap);
+    opening.duration = affordable_span(timeline, setup, gap);
     *spectrum = (Spectrum){.rate = SECOND / gap, .span = opening.duration};
-    g_autoptr(Cursor) cursor = cursor_new(course);
-    Probe probe = {.course = course, .setup = &opening, .function = function, .progress = progress, .cursor = cursor};
+    g_autoptr(Cursor) cursor = cursor_new(timeline);
+    Probe probe = {
+        .timeline = timeline, .setup = &opening, .function = function, .progress = progress, .cursor = cursor};
     if (!survey(&probe, gap, error) ||
         !(add_exact_lines(&probe, spectrum) || add_measured_lines(&probe, spectrum, error)))
         return false;

@@ -3,7 +3,7 @@
 // Frequencies are per second of the sampler's clock. An amplitude is that of a sine wave, as a share.
 #pragma once
 
-#include "experiments/study.h"
+#include "experiments/simulate/study.h"
 
 enum { MOST_LINES = 8, SPECTRUM_BANDS = 251 };
 

@@ -22,19 +22,20 @@ static size_t function_on_top(const Labels *labels, Label label) {
 }
 
 // The workload's own mean wait is rough where random passes can be late, so the trials' is taken instead.
-static double mean_wait(const Workload *workload, const Result *sampled, const Course *course) {
+static double mean_wait(const Workload *workload, const Result *sampled, const IndexedTimeline *timeline) {
     double wait = workload->mean_time[workload->idle];
-    double share = sampled->functions[function_on_top(course->labels, course->true_label[workload->idle])].true_share;
+    double share =
+        sampled->functions[function_on_top(timeline->labels, timeline->true_label[workload->idle])].true_share;
     return workload_has_timeline(workload) || !(share < 1) ? wait : (workload->mean_pass - wait) * share / (1 - share);
 }
 
-static void add_times(Pass *pass, const Result *sampled, const Course *course) {
+static void add_times(Pass *pass, const Result *sampled, const IndexedTimeline *timeline) {
     const Workload *workload = pass->workload;
     for (uint32_t i = 0; i < workload->activities->len; i++) {
         const Activity *activity = workload_activity(workload, i);
-        if (course->true_label[i] == LABEL_NONE) continue;
+        if (timeline->true_label[i] == LABEL_NONE) continue;
         pass->time[activity->stack] +=
-            activity->ends_pass ? mean_wait(workload, sampled, course) : workload->mean_time[i];
+            activity->ends_pass ? mean_wait(workload, sampled, timeline) : workload->mean_time[i];
         if (!activity->ends_pass) continue;
         pass->period = (double)workload->period;
         pass->wait = activity->stack;
@@ -123,7 +124,7 @@ Tracer *trace_calls(const Study *study, const Result *sampled, Time cost, size_t
     g_autofree double *time = g_new0(double, count);
     g_autofree Stack *traced = g_new0(Stack, count);
     Pass pass = {workload, labels, count, time, traced, 0, STACK_EMPTY};
-    add_times(&pass, sampled, study_course(study, &sampled->setup.sampler, NULL));
+    add_times(&pass, sampled, study_timeline(study, &sampled->setup.sampler, NULL));
     place_hooks(&pass, depth);
     Tracer *tracer = g_malloc0(sizeof(Tracer) + labels->function_count * sizeof(TracedFunction));
     *tracer = (Tracer){.depth = depth, .function_count = labels->function_count};

@@ -1,7 +1,7 @@
 // Is sampling or instrumentation more accurate, and at what cost?
 #pragma once
 
-#include "experiments/study.h"
+#include "experiments/simulate/study.h"
 
 #define EVERY_CALL SIZE_MAX
 

@@ -1,7 +1,7 @@
 #include "experiments/windows.h"
 
 #include "base/arithmetic.h"
-#include "experiments/replays.h"
+#include "experiments/simulate/replays.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <string.h>
@@ -22,7 +22,7 @@ typedef struct {
 
 static void close_window(Watch *watch) {
     Windows *windows = watch->windows;
-    size_t window = watch->open++, total = watch->cursor->course->labels->function_count;
+    size_t window = watch->open++, total = watch->cursor->timeline->labels->function_count;
     Time end = (Time)watch->open * windows->width;
     watch->stopped = !follow_to(watch->cursor, end, watch->setup, watch->progress) ||
                      !progress_report(watch->progress, (double)end / (double)watch->setup->duration);
@@ -47,7 +47,7 @@ static void add_sample(void *context, const SimulatedSample *sample) {
     close_windows_before(watch, sample->program_time / watch->windows->width);
     if (watch->open == watch->windows->count) return;
     watch->windows->samples[watch->open]++;
-    labels_credit(watch->cursor->course->labels, sample->label, 1, watch->hits);
+    labels_credit(watch->cursor->timeline->labels, sample->label, 1, watch->hits);
 }
 
 static void widen(Interval *range, double value) {
@@ -84,11 +84,11 @@ Windows *sample_in_windows(const Study *study, const Setup *setup, Time width, c
                            Progress progress, GError **error) {
     double work;
     if (!replay_work(study, setup, &work, error)) return NULL;
-    const Course *course = study_course(study, &setup->sampler, NULL);
-    size_t slots = course->labels->function_count + 1, count = setup->duration / width;
+    const IndexedTimeline *timeline = study_timeline(study, &setup->sampler, NULL);
+    size_t slots = timeline->labels->function_count + 1, count = setup->duration / width;
     if (!affordable_replays(study, 2 * work + 10 * (double)(count * slots), &(uint64_t){asked}, error)) return NULL;
     g_autoptr(Windows) windows = windows_new(width, count, functions);
-    g_autoptr(Cursor) cursor = cursor_new(course);
+    g_autoptr(Cursor) cursor = cursor_new(timeline);
     g_autofree uint64_t *sums = g_new0(uint64_t, 3 * slots);
     Watch watch = {windows, setup, progress, cursor, 0, sums, sums + slots, sums + 2 * slots, false};
     cursor_start(cursor, setup->seed, 0, setup->phase);

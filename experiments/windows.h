@@ -1,7 +1,7 @@
 // How do one run's shares move over time?
 #pragma once
 
-#include "experiments/study.h"
+#include "experiments/simulate/study.h"
 
 enum { MOST_WINDOWS = 10000 };
 

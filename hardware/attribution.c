@@ -8,16 +8,16 @@ static const Played *step_at(const GArray *steps, size_t index) {
     return &g_array_index(steps, Played, index);
 }
 
-static Label step_label(const Course *course, const GArray *steps, size_t index) {
-    return course->true_label[step_at(steps, index)->activity];
+static Label step_label(const IndexedTimeline *timeline, const GArray *steps, size_t index) {
+    return timeline->true_label[step_at(steps, index)->activity];
 }
 
-static double find_skid(const Course *course, const GArray *steps, size_t at, Label blamed, Time time) {
+static double find_skid(const IndexedTimeline *timeline, const GArray *steps, size_t at, Label blamed, Time time) {
     double behind = INFINITY, ahead = INFINITY;
     for (size_t far = FARTHEST_STEP; far > 0; far--) {
-        if (far <= at && step_label(course, steps, at - far) == blamed)
+        if (far <= at && step_label(timeline, steps, at - far) == blamed)
             behind = to_seconds(time - step_at(steps, at - far)->end);
-        if (at + far < steps->len && step_label(course, steps, at + far) == blamed)
+        if (at + far < steps->len && step_label(timeline, steps, at + far) == blamed)
             ahead = to_seconds(step_at(steps, at + far)->begin - time);
     }
     return behind <= ahead ? behind : -ahead;
@@ -30,7 +30,7 @@ static bool is_recording(const GArray *pauses, size_t *next, Time time) {
 }
 
 void attribute_samples(const Player *player, const Recording *recording, Tally *tally, Attribution *attribution) {
-    const Course *course = player->course;
+    const IndexedTimeline *timeline = player->timeline;
     const GArray *steps = recording->steps;
     size_t step = 0, pause = 0;
     tally_clear(tally);
@@ -40,7 +40,7 @@ void attribute_samples(const Player *player, const Recording *recording, Tally *
         tally_add(tally, label);
 
         while (step + 1 < steps->len && step_at(steps, step)->end <= sample->time) step++;
-        Label logged = step_label(course, steps, step);
+        Label logged = step_label(timeline, steps, step);
         attribution->while_counted += logged != LABEL_NONE;
         if (is_recording(recording->pauses, &pause, sample->time) || sample->time < step_at(steps, step)->begin)
             logged = LABEL_NONE;
@@ -48,7 +48,7 @@ void attribute_samples(const Player *player, const Recording *recording, Tally *
         attribution->samples++;
         attribution->agreed += label == logged;
         double skid =
-            label != logged && label != LABEL_NONE ? find_skid(course, steps, step, label, sample->time) : NAN;
+            label != logged && label != LABEL_NONE ? find_skid(timeline, steps, step, label, sample->time) : NAN;
         if (isfinite(skid)) g_array_append_val(attribution->skids, skid);
     }
     tally_finish(tally);

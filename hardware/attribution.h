@@ -15,7 +15,7 @@ typedef struct {
 // The player has a piece for each label.
 static inline Label label_at_address(const Player *player, uint64_t address) {
     size_t piece = code_piece_at(player->code, address);
-    return piece < player->course->labels->count ? piece : LABEL_NONE;
+    return piece < player->timeline->labels->count ? piece : LABEL_NONE;
 }
 
 // Refills `tally`, and adds to `attribution`.

@@ -25,7 +25,7 @@ typedef struct {
 } Performance;
 
 static const Activity *activity_of(const Player *player, uint32_t activity) {
-    return workload_activity(player->course->workload, activity);
+    return workload_activity(player->timeline->workload, activity);
 }
 
 // Ends the call list of a step that sleeps, so that its stack is there for a wall-clock profiler to see.
@@ -35,10 +35,10 @@ static void take_nap(Spin *spin, G_GNUC_UNUSED const Call *callees) {
 }
 
 static void list_calls(Player *player, uint32_t activity, Pieces pieces) {
-    const Stacks *stacks = player->course->workload->stacks;
+    const Stacks *stacks = player->timeline->workload->stacks;
     size_t first = player->first_call[activity] = player->calls->len;
     if (pieces == PIECE_PER_LABEL) {
-        Call call = code_call(player->code, MIN(player->course->true_label[activity], player->code->count - 1));
+        Call call = code_call(player->code, MIN(player->timeline->true_label[activity], player->code->count - 1));
         g_array_append_val(player->calls, call);
     }
     for (Stack stack = activity_of(player, activity)->stack;
@@ -50,19 +50,19 @@ static void list_calls(Player *player, uint32_t activity, Pieces pieces) {
     g_array_append_vals(player->calls, &(Call){NULL}, 1);
 }
 
-Player *player_new(const Course *course, Pieces pieces, GError **error) {
+Player *player_new(const IndexedTimeline *timeline, Pieces pieces, GError **error) {
     // A last piece plays whatever has no label.
     size_t count =
-        pieces == PIECE_PER_LABEL ? course->labels->count + 1 : stacks_function_count(course->workload->stacks);
+        pieces == PIECE_PER_LABEL ? timeline->labels->count + 1 : stacks_function_count(timeline->workload->stacks);
     Code *code = code_new(count, error);
     if (!code) return NULL;
-    size_t activities = course->workload->activities->len;
+    size_t activities = timeline->workload->activities->len;
     Player *player = g_new(Player, 1);
-    *player = (Player){.course = course,
-                       .sleeps = pieces == PIECE_PER_FUNCTION || course->counter.clock == CLOCK_CPU,
+    *player = (Player){.timeline = timeline,
+                       .sleeps = pieces == PIECE_PER_FUNCTION || timeline->counter.clock == CLOCK_CPU,
                        .code = code,
                        .watch = stopwatch_new(),
-                       .cursor = cursor_new(course),
+                       .cursor = cursor_new(timeline),
                        .calls = g_array_new(false, false, sizeof(Call)),
                        .first_call = g_new(size_t, activities),
                        .spent = g_new0(Time, activities)};
@@ -151,7 +151,7 @@ static bool play_some(Performance *run, const Segment *segment, Time end) {
 }
 
 static void absorb_overrun(Performance *run, const Segment *wait) {
-    Time change = segment_absorb_overrun(wait, run->player->course->workload->period, run->overrun);
+    Time change = segment_absorb_overrun(wait, run->player->timeline->workload->period, run->overrun);
     run->delay += change;
     run->lag += change;
     run->overrun = 0;
@@ -182,7 +182,7 @@ static void wait_for_start(Performance *run) {
 }
 
 void player_cue(Player *player, const Setup *setup, uint64_t trial) {
-    memset(player->spent, 0, player->course->workload->activities->len * sizeof(Time));
+    memset(player->spent, 0, player->timeline->workload->activities->len * sizeof(Time));
     player->absent = 0;
     cursor_start(player->cursor, setup->seed, trial, setup->phase);
 }
@@ -212,11 +212,11 @@ bool player_play(Player *player, const Setup *setup, Companion *companion, Progr
 }
 
 void player_true_shares(const Player *player, double *shares) {
-    const Course *course = player->course;
-    size_t functions = course->labels->function_count;
+    const IndexedTimeline *timeline = player->timeline;
+    size_t functions = timeline->labels->function_count;
     g_autofree uint64_t *ticks = g_new0(uint64_t, functions + 1);
-    for (uint32_t activity = 0; activity < course->workload->activities->len; activity++)
-        course_credit(course, activity, player->spent[activity], ticks);
+    for (uint32_t activity = 0; activity < timeline->workload->activities->len; activity++)
+        timeline_credit(timeline, activity, player->spent[activity], ticks);
     for (size_t function = 0; function < functions; function++)
         shares[function] = (double)ticks[function] / (double)ticks[functions];
 }
@@ -229,7 +229,7 @@ void player_planned_ticks(const Player *player, const Setup *setup, uint64_t tri
 
 Time player_counted_time(const Player *player) {
     Time time = player->length - player->absent;
-    for (uint32_t activity = 0; activity < player->course->workload->activities->len; activity++)
-        if (player->course->true_label[activity] == LABEL_NONE) time -= player->spent[activity];
+    for (uint32_t activity = 0; activity < player->timeline->workload->activities->len; activity++)
+        if (player->timeline->true_label[activity] == LABEL_NONE) time -= player->spent[activity];
     return time;
 }

@@ -32,7 +32,7 @@ typedef struct Companion {
 } Companion;
 
 typedef struct {
-    const Course *course;
+    const IndexedTimeline *timeline;
     bool sleeps;
     Code *code;
     Stopwatch watch;
@@ -46,7 +46,7 @@ typedef struct {
 } Player;
 
 // Under a CPU clock, and for an outside profiler, blocked steps sleep. Otherwise they spin, to keep a timer running.
-Player *player_new(const Course *course, Pieces pieces, GError **error);
+Player *player_new(const IndexedTimeline *timeline, Pieces pieces, GError **error);
 void player_free(Player *player);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Player, player_free)
 

@@ -62,8 +62,8 @@ static double count_steps(const Workload *workload, Time duration) {
     return fmin(in_a_pass * ceil((double)duration / workload->mean_pass), (double)duration / MICROSECOND);
 }
 
-bool check_recordable(const Course *course, const Setup *setup, GError **error) {
-    double entries = count_steps(course->workload, setup->duration) + 3 * setup_mean_slots(setup, course) +
+bool check_recordable(const IndexedTimeline *timeline, const Setup *setup, GError **error) {
+    double entries = count_steps(timeline->workload, setup->duration) + 3 * setup_mean_slots(setup, timeline) +
                      (double)setup->duration / MILLISECOND;
     return entries <= MOST_LOGGED ||
            fail_input(error, "--duration: a run this long would log too much; keep it under %s, and raise --trials",
@@ -71,11 +71,11 @@ bool check_recordable(const Course *course, const Setup *setup, GError **error) 
 }
 
 // With room to spare, since the counts are only means.
-static void clear_recording(Recording *recording, const Course *course, const Setup *setup) {
-    size_t steps = (size_t)(1.2 * count_steps(course->workload, setup->duration)) + 1024;
-    size_t samples = (size_t)(1.2 * setup_mean_slots(setup, course)) + 1024;
+static void clear_recording(Recording *recording, const IndexedTimeline *timeline, const Setup *setup) {
+    size_t steps = (size_t)(1.2 * count_steps(timeline->workload, setup->duration)) + 1024;
+    size_t samples = (size_t)(1.2 * setup_mean_slots(setup, timeline)) + 1024;
     size_t interrupts = (size_t)(2 * setup->duration / MILLISECOND);
-    size_t switches = (course->hides_idle ? MIN(steps, (size_t)(setup->duration / SHORTEST_SLEEP)) : 0) + 1024;
+    size_t switches = (timeline->hides_idle ? MIN(steps, (size_t)(setup->duration / SHORTEST_SLEEP)) : 0) + 1024;
     make_room(recording->samples, samples);
     make_room(recording->steps, steps);
     make_room(recording->pauses, samples + switches + interrupts);
@@ -196,7 +196,7 @@ bool record_run(Player *player, const Setup *setup, EventSpec spec, uint64_t tri
     Time nanoseconds = ((rearmed ? SECOND : setup->sampler.period) + NANOSECOND / 2) / NANOSECOND;
     g_autoptr(PerfEvent) event = perf_event_new(spec, (uint64_t)nanoseconds, error);
     if (!event) return false;
-    clear_recording(recording, player->course, setup);
+    clear_recording(recording, player->timeline, setup);
     recording->repeating_period = rearmed ? 0 : nanoseconds * NANOSECOND;
     Schedule schedule;
     schedule_start(&schedule, &setup->sampler, lanes_chosen(), setup->seed, trial);

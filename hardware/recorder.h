@@ -33,7 +33,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
 bool event_is_rearmed(const Sampler *sampler, EventSpec event);
 
 // Refuses a run whose log would not fit in memory.
-bool check_recordable(const Course *course, const Setup *setup, GError **error);
+bool check_recordable(const IndexedTimeline *timeline, const Setup *setup, GError **error);
 
 // Runs the trial of this number, with the due times that a simulation would draw. Replaces what `recording` held.
 bool record_run(Player *player, const Setup *setup, EventSpec spec, uint64_t trial, Recording *recording,

@@ -1,4 +1,4 @@
-#include "samples/profile_format.h"
+#include "samples/formats/format.h"
 
 #include "base/units.h"
 

@@ -9,9 +9,9 @@ const char *const METHOD_NAMES[] = {"event engine", "counting kernel", "vector k
 // A plan allows for this many standard deviations more slots than the mean.
 #define SPARE_SLOT_SDS 2.5
 
-static bool check_limits(const Course *course, const Setup *setup, Method method, GError **error) {
+static bool check_limits(const IndexedTimeline *timeline, const Setup *setup, Method method, GError **error) {
     const Sampler *sampler = &setup->sampler;
-    double slots = setup_mean_slots(setup, course), gap = sampler_mean_gap(sampler);
+    double slots = setup_mean_slots(setup, timeline), gap = sampler_mean_gap(sampler);
     if (slots * gap > 1.001 * (double)LONGEST_TIME)
         return fail_input(error, "--duration: a trial would count over %s events; shorten it",
                           count_text((double)LONGEST_TIME / EVENT).text);
@@ -32,17 +32,17 @@ static bool check_limits(const Course *course, const Setup *setup, Method method
     return true;
 }
 
-bool plan_outline(const Course *course, const Setup *setup, Plan *plan, GError **error) {
+bool plan_outline(const IndexedTimeline *timeline, const Setup *setup, Plan *plan, GError **error) {
     Cadence cadence = cadence_of(&setup->sampler);
-    Method method = !setup_is_plain(setup, course) || cadence.irregular ? METHOD_ENGINE
-                    : cadence.draw == DRAW_NONE                         ? METHOD_FIXED_KERNEL
-                                                                        : METHOD_VECTOR_KERNEL;
-    if (!check_limits(course, setup, method, error)) return false;
-    double slots = setup_mean_slots(setup, course);
+    Method method = !setup_is_plain(setup, timeline) || cadence.irregular ? METHOD_ENGINE
+                    : cadence.draw == DRAW_NONE                           ? METHOD_FIXED_KERNEL
+                                                                          : METHOD_VECTOR_KERNEL;
+    if (!check_limits(timeline, setup, method, error)) return false;
+    double slots = setup_mean_slots(setup, timeline);
     double gap_sd = cadence.draw == DRAW_EXPONENTIAL ? 1 : cadence.unit * UNIFORM_SPAN / sqrt(12) / (double)cadence.gap;
     double spare = cadence.sums ? SPARE_SLOT_SDS * gap_sd * sqrt(slots) : 0;
     *plan = (Plan){
-        .course = course, .setup = *setup, .method = method, .lanes = lanes_chosen(), .slots = slots + 1 + spare};
+        .timeline = timeline, .setup = *setup, .method = method, .lanes = lanes_chosen(), .slots = slots + 1 + spare};
     plan->work = sampling_work(plan);
     return true;
 }

@@ -1,8 +1,8 @@
 // Which method can run a setup fastest, whether it is within the limits, and what its trials share.
 #pragma once
 
-#include "sim/dial.h"
-#include "sim/lanes.h"
+#include "sim/kernels/lanes.h"
+#include "sim/kernels/phase_table.h"
 #include "sim/setup.h"
 
 typedef enum { METHOD_ENGINE, METHOD_FIXED_KERNEL, METHOD_VECTOR_KERNEL } Method;
@@ -11,14 +11,14 @@ extern const char *const METHOD_NAMES[];
 
 // What all trials of a setup share.
 typedef struct Plan {
-    const Course *course;
+    const IndexedTimeline *timeline;
     Setup setup;
     Method method; // may be lowered to METHOD_ENGINE
     const Lanes *lanes;
-    const Dial *dial; // the course's, which a kernel needs to run
-    double slots;     // few trials have more
-    double work;      // a trial's; see sim/work.h
+    const PhaseTable *table; // the indexed timeline's, which a kernel needs to run
+    double slots;            // few trials have more
+    double work;             // a trial's; see sim/work.h
 } Plan;
 
-// Checks a setup against the limits and counts its work. The caller adds the dial, which is slow to make.
-bool plan_outline(const Course *course, const Setup *setup, Plan *plan, GError **error);
+// Checks a setup against the limits and counts its work. The caller adds the phase table, which is slow to make.
+bool plan_outline(const IndexedTimeline *timeline, const Setup *setup, Plan *plan, GError **error);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "samples/sampler.h"
-#include "sim/lanes.h"
+#include "sim/kernels/lanes.h"
 
 #include <math.h>
 

@@ -46,14 +46,14 @@ bool setup_disturbs(const Setup *setup) {
     return setup->pace == PACE_WORK && (!distribution_is_zero(&setup->sampler.cost) || setup->sampler.slowdown > 0);
 }
 
-bool setup_is_plain(const Setup *setup, const Course *course) {
+bool setup_is_plain(const Setup *setup, const IndexedTimeline *timeline) {
     const Sampler *sampler = &setup->sampler;
-    const Workload *workload = course->workload;
+    const Workload *workload = timeline->workload;
     if (!workload_has_timeline(workload) || setup->machine || sampler->tick || setup_disturbs(setup) ||
         distribution_is_random(&sampler->skid) || distribution_is_random(&workload->instruction_skid))
         return false;
     // Skid is wall time, so it is a constant number of ticks only where they keep step with the wall.
-    bool ticks_keep_step = sampler->clock == CLOCK_WALL || (sampler->clock == CLOCK_CPU && !course->hides_idle);
+    bool ticks_keep_step = sampler->clock == CLOCK_WALL || (sampler->clock == CLOCK_CPU && !timeline->hides_idle);
     if (sampler->skid.first && !ticks_keep_step) return false;
     for (uint32_t i = 0; i < workload->activities->len; i++) {
         const Activity *activity = workload_activity(workload, i);
@@ -68,7 +68,7 @@ double setup_sample_cost(const Setup *setup) {
            (setup->machine && sampler_is_rearmed(sampler) ? distribution_mean(&setup->machine->rearm) : 0);
 }
 
-double setup_mean_slots(const Setup *setup, const Course *course) {
-    double ticks = (double)setup->duration * (course->mean_ticks / course->workload->mean_pass);
+double setup_mean_slots(const Setup *setup, const IndexedTimeline *timeline) {
+    double ticks = (double)setup->duration * (timeline->mean_ticks / timeline->workload->mean_pass);
     return ticks / sampler_mean_gap(&setup->sampler);
 }

@@ -33,10 +33,10 @@ ShortText setup_text(const Setup *setup);
 bool setup_disturbs(const Setup *setup);
 
 // Whether each sample just reads a repeating timeline at its due time, or a constant skid later.
-bool setup_is_plain(const Setup *setup, const Course *course);
+bool setup_is_plain(const Setup *setup, const IndexedTimeline *timeline);
 
 // What a sample costs the program on average, with its slowdown and any setting of the timer anew.
 double setup_sample_cost(const Setup *setup);
 
 // How many samples fall due in a trial, on average.
-double setup_mean_slots(const Setup *setup, const Course *course);
+double setup_mean_slots(const Setup *setup, const IndexedTimeline *timeline);

@@ -5,15 +5,15 @@
 #define WORK_BETWEEN_POLLS 2e7
 
 Runner *runner_new(const Plan *plan, TallyShape shape) {
-    const Course *course = plan->course;
+    const IndexedTimeline *timeline = plan->timeline;
     Runner *runner = g_new(Runner, 1);
     *runner = (Runner){plan,
-                       cursor_new(course),
+                       cursor_new(timeline),
                        plan->method == METHOD_FIXED_KERNEL ? fixed_kernel_new() : NULL,
                        plan->method == METHOD_VECTOR_KERNEL ? vector_kernel_new(plan->slots) : NULL,
-                       plan->dial ? g_new0(SplitCount, plan->dial->dropped + 1) : NULL,
-                       tally_new(course->labels, shape),
-                       g_new0(uint64_t, course->labels->function_count + 1),
+                       plan->table ? g_new0(SplitCount, plan->table->dropped + 1) : NULL,
+                       tally_new(timeline->labels, shape),
+                       g_new0(uint64_t, timeline->labels->function_count + 1),
                        0};
     return runner;
 }
@@ -30,28 +30,28 @@ void runner_free(Runner *runner) {
 }
 
 static bool run_kernel(Runner *runner, Trial *trial) {
-    const Course *course = runner->plan->course;
-    Time start = runner->cursor->start, duration = trial->setup->duration, ticks = course_ticks_at(course, start);
-    DialWindow window = {runner->plan->dial, ticks + trial->setup->sampler.skid.first,
-                         course_ticks_at(course, start + duration) - ticks, runner->counts};
-    course_true_ticks(course, start, duration, runner->true_ticks);
+    const IndexedTimeline *timeline = runner->plan->timeline;
+    Time start = runner->cursor->start, duration = trial->setup->duration, ticks = timeline_ticks_at(timeline, start);
+    PhaseWindow window = {runner->plan->table, ticks + trial->setup->sampler.skid.first,
+                          timeline_ticks_at(timeline, start + duration) - ticks, runner->counts};
+    timeline_true_ticks(timeline, start, duration, runner->true_ticks);
     return runner->vector_kernel ? vector_kernel_run(runner->vector_kernel, trial, &window)
                                  : fixed_kernel_run(runner->fixed_kernel, trial, &window);
 }
 
-bool runner_run(Runner *runner, uint64_t number, Watcher watcher) {
+bool runner_run(Runner *runner, uint64_t number, Callbacks callbacks) {
     const Plan *plan = runner->plan;
     Setup setup = setup_for_trial(&plan->setup, number);
     Trial trial = {.setup = &setup,
                    .number = number,
                    .cursor = runner->cursor,
-                   .watcher = watcher,
+                   .callbacks = callbacks,
                    .tally = runner->tally,
                    .true_ticks = runner->true_ticks};
     cursor_start(runner->cursor, setup.seed, number, setup.phase);
     schedule_start(&trial.schedule, &setup.sampler, plan->lanes, setup.seed, number);
     tally_clear(runner->tally);
-    bool by_engine = plan->method == METHOD_ENGINE || watcher.sample;
+    bool by_engine = plan->method == METHOD_ENGINE || callbacks.sample;
     if (by_engine)
         trial.poll_interval = 1 + (Time)((double)setup.duration * fmin(1, WORK_BETWEEN_POLLS / engine_work(plan)));
     bool finished = by_engine ? engine_run(&trial) : run_kernel(runner, &trial);

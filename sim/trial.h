@@ -1,7 +1,7 @@
 // Running trials, by the method that their plan chose.
 #pragma once
 
-#include "sim/kernels.h"
+#include "sim/kernels/kernels.h"
 #include "sim/plan.h"
 
 // One thread's state. After a trial, `tally`, `true_ticks` and `lost` hold its outcome.
@@ -20,5 +20,5 @@ Runner *runner_new(const Plan *plan, TallyShape shape);
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
-// False if the watcher stopped it. A watcher that wants samples gets the engine.
-bool runner_run(Runner *runner, uint64_t trial, Watcher watcher);
+// False if a callback stopped it. A callback that wants samples gets the engine.
+bool runner_run(Runner *runner, uint64_t trial, Callbacks callbacks);

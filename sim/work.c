@@ -1,7 +1,7 @@
 #include "sim/work.h"
 
-#include "sim/interference.h"
-#include "sim/kernels.h"
+#include "sim/engine/interference.h"
+#include "sim/kernels/kernels.h"
 
 #define TRIAL_WORK 300.0
 #define CREDIT_WORK 3.0 // for each function of each label
@@ -17,7 +17,7 @@
 
 double engine_work(const Plan *plan) {
     const Setup *setup = &plan->setup;
-    const Workload *workload = plan->course->workload;
+    const Workload *workload = plan->timeline->workload;
     double skid_places = distribution_sd(&setup->sampler.skid) / sampler_mean_gap(&setup->sampler);
     double work = plan->slots * (ENGINE_SAMPLE_WORK + skid_places);
     if (setup->machine) work += 2 * ENGINE_SAMPLE_WORK * interference_mean_count(setup);
@@ -43,17 +43,17 @@ double engine_work(const Plan *plan) {
 }
 
 static double kernel_work(const Plan *plan) {
-    double arcs = (double)plan->course->ticks.count,
+    double arcs = (double)plan->timeline->ticks.count,
            look_up = arcs > MOST_CACHED_ARCS ? UNCACHED_LOOK_UP_WORK : LOOK_UP_WORK;
     if (plan->method == METHOD_FIXED_KERNEL)
-        return fixed_kernel_counts(plan->course->ticks.count, plan->slots) ? EUCLID_ARC_WORK * arcs
-                                                                           : plan->slots * look_up;
+        return fixed_kernel_counts(plan->timeline->ticks.count, plan->slots) ? EUCLID_ARC_WORK * arcs
+                                                                             : plan->slots * look_up;
     double draw = plan->setup.sampler.kind == SAMPLER_POISSON ? EXPONENTIAL_DRAW_WORK : UNIFORM_DRAW_WORK;
     return plan->slots * (draw + (arcs <= MOST_COMPARED_ARCS ? arcs / COMPARISONS_PER_WORK : look_up));
 }
 
 double sampling_work(const Plan *plan) {
-    const Labels *labels = plan->course->labels;
+    const Labels *labels = plan->timeline->labels;
     double credits = (double)labels->first_credited[labels->count];
     return TRIAL_WORK + CREDIT_WORK * credits +
            (plan->method == METHOD_ENGINE ? engine_work(plan) : kernel_work(plan)) +

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-Cursor *cursor_new(const Course *course) {
+Cursor *cursor_new(const IndexedTimeline *timeline) {
     Cursor *cursor = g_new0(Cursor, 1);
-    cursor->course = course;
-    if (!workload_has_timeline(course->workload)) cursor->walker = walker_new(course->workload, course->counter);
+    cursor->timeline = timeline;
+    if (!workload_has_timeline(timeline->workload)) cursor->walker = walker_new(timeline->workload, timeline->counter);
     return cursor;
 }
 
@@ -15,9 +15,9 @@ void cursor_free(Cursor *cursor) {
 }
 
 static inline void move_to(Cursor *cursor, Time cycles_on, size_t index) {
-    Segment segment = course_segment(cursor->course, index);
-    Time origin = cursor->origin += cycles_on * guide_length(&cursor->course->times);
-    Time ticks = cursor->ticks_origin += cycles_on * guide_length(&cursor->course->ticks);
+    Segment segment = timeline_segment(cursor->timeline, index);
+    Time origin = cursor->origin += cycles_on * guide_length(&cursor->timeline->times);
+    Time ticks = cursor->ticks_origin += cycles_on * guide_length(&cursor->timeline->ticks);
     cursor->index = index;
     cursor->segment = (Segment){origin + segment.begin, origin + segment.end, ticks + segment.ticks_begin,
                                 ticks + segment.ticks_end, segment.activity};
@@ -33,11 +33,11 @@ void cursor_start(Cursor *cursor, uint64_t seed, uint64_t trial, Time phase) {
         cursor->segment = cursor->walker->segment;
         return;
     }
-    Time cycle = guide_length(&cursor->course->times);
+    Time cycle = guide_length(&cursor->timeline->times);
     cursor->start = phase == RANDOM_PHASE ? (Time)random_below(&random, cycle) : phase % cycle;
     cursor->origin = -cursor->start;
-    cursor->ticks_origin = -course_ticks_at(cursor->course, cursor->start);
-    move_to(cursor, 0, guide_find(&cursor->course->times, cursor->start));
+    cursor->ticks_origin = -timeline_ticks_at(cursor->timeline, cursor->start);
+    move_to(cursor, 0, guide_find(&cursor->timeline->times, cursor->start));
 }
 
 void cursor_next(Cursor *cursor) {
@@ -46,7 +46,7 @@ void cursor_next(Cursor *cursor) {
         cursor->segment = cursor->walker->segment;
         return;
     }
-    bool wraps = cursor->index + 1 == cursor->course->times.count;
+    bool wraps = cursor->index + 1 == cursor->timeline->times.count;
     move_to(cursor, wraps, wraps ? 0 : cursor->index + 1);
 }
 
@@ -56,12 +56,12 @@ static inline size_t locate(const Guide *guide, Time position, Time *cycles_on) 
 }
 
 static void jump(Cursor *cursor, Time time, Time ticks) {
-    const Course *course = cursor->course;
-    bool one_scale = course->counter.clock == CLOCK_WALL;
+    const IndexedTimeline *timeline = cursor->timeline;
+    bool one_scale = timeline->counter.clock == CLOCK_WALL;
     Time cycles_on, tick_cycles_on;
-    size_t index = locate(&course->times, (one_scale ? MIN(time, ticks) : time) - cursor->origin, &cycles_on);
+    size_t index = locate(&timeline->times, (one_scale ? MIN(time, ticks) : time) - cursor->origin, &cycles_on);
     if (!one_scale && ticks != NEVER) {
-        size_t tick_index = locate(&course->ticks, ticks - cursor->ticks_origin, &tick_cycles_on);
+        size_t tick_index = locate(&timeline->ticks, ticks - cursor->ticks_origin, &tick_cycles_on);
         if (tick_cycles_on < cycles_on || (tick_cycles_on == cycles_on && tick_index < index)) {
             cycles_on = tick_cycles_on;
             index = tick_index;
@@ -87,14 +87,14 @@ void cursor_leave_segment(Cursor *cursor, Time time, Time ticks, bool stop_at_pa
 }
 
 void cursor_true_ticks(const Cursor *cursor, Time time, uint64_t *ticks) {
-    const Course *course = cursor->course;
+    const IndexedTimeline *timeline = cursor->timeline;
     if (!cursor->walker) {
-        course_true_ticks(course, cursor->start, time, ticks);
+        timeline_true_ticks(timeline, cursor->start, time, ticks);
         return;
     }
-    memset(ticks, 0, (course->labels->function_count + 1) * sizeof *ticks);
-    for (uint32_t i = 0; i < course->workload->activities->len; i++)
-        course_credit(course, i, cursor->walker->ticks[i], ticks);
+    memset(ticks, 0, (timeline->labels->function_count + 1) * sizeof *ticks);
+    for (uint32_t i = 0; i < timeline->workload->activities->len; i++)
+        timeline_credit(timeline, i, cursor->walker->ticks[i], ticks);
     Time overshoot = cursor->segment.ticks_end - segment_ticks_at(&cursor->segment, time);
-    course_credit(course, cursor->segment.activity, -(uint64_t)overshoot, ticks);
+    timeline_credit(timeline, cursor->segment.activity, -(uint64_t)overshoot, ticks);
 }

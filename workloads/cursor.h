@@ -1,13 +1,13 @@
-// One trial's way along a course, forward only. Times and ticks count from the trial's start.
+// One trial's way along an indexed timeline, forward only. Times and ticks count from the trial's start.
 #pragma once
 
-#include "workloads/course.h"
+#include "workloads/indexed_timeline.h"
 #include "workloads/walker.h"
 
 #define RANDOM_PHASE ((Time)-1)
 
 typedef struct {
-    const Course *course;
+    const IndexedTimeline *timeline;
     Segment segment;
     Walker *walker; // NULL on a timeline, where the rest applies
     Time start;     // on the timeline
@@ -15,7 +15,7 @@ typedef struct {
     Time origin, ticks_origin; // of this cycle
 } Cursor;
 
-Cursor *cursor_new(const Course *course);
+Cursor *cursor_new(const IndexedTimeline *timeline);
 void cursor_free(Cursor *cursor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cursor, cursor_free)
 
@@ -38,5 +38,5 @@ static inline void cursor_advance(Cursor *cursor, Time time, Time ticks, bool st
 void cursor_true_ticks(const Cursor *cursor, Time time, uint64_t *ticks);
 
 static inline const Activity *cursor_activity(const Cursor *cursor) {
-    return workload_activity(cursor->course->workload, cursor->segment.activity);
+    return workload_activity(cursor->timeline->workload, cursor->segment.activity);
 }

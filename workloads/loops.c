@@ -44,19 +44,19 @@ static void add_loop(Usual usual, Loop *loops, size_t *count) {
     loops[(*count)++] = (Loop){(Time)usual.mean, usual.variance > 0 || usual.leaves_out};
 }
 
-size_t course_loops(const Course *course, Counter counter, Loop *loops) {
-    const Workload *workload = course->workload;
+size_t timeline_loops(const IndexedTimeline *timeline, Counter counter, Loop *loops) {
+    const Workload *workload = timeline->workload;
     bool by_wall = counter.clock == CLOCK_WALL;
     size_t count = 0;
     if (workload_is_trace(workload)) {
-        if (by_wall) add_loop((Usual){(double)course->rhythm, 0, true}, loops, &count);
+        if (by_wall) add_loop((Usual){(double)timeline->rhythm, 0, true}, loops, &count);
         return count;
     }
     add_loop(workload->period && by_wall ? (Usual){(double)workload->period, 0, false}
                                          : usual_run(workload, counter, workload_pass(workload)),
              loops, &count);
     if (workload_has_timeline(workload) && workload->cycle_passes > 1)
-        add_loop((Usual){(double)guide_length(by_wall ? &course->times : &course->ticks), 0, false}, loops, &count);
+        add_loop((Usual){(double)guide_length(by_wall ? &timeline->times : &timeline->ticks), 0, false}, loops, &count);
     for (size_t i = 1; i < workload->steps->len; i++) {
         const Step *step = g_ptr_array_index(workload->steps, i);
         if (!step->steps || step->steps->len < 2 || step->repeat < FEWEST_TURNS) continue;

@@ -1,7 +1,7 @@
 // The loops in a workload that a sampler can fall into step with.
 #pragma once
 
-#include "workloads/course.h"
+#include "workloads/indexed_timeline.h"
 
 typedef struct {
     Time length; // in ticks
@@ -10,8 +10,9 @@ typedef struct {
 
 enum { MOST_LOOPS = 8 };
 
-// Fills in up to MOST_LOOPS, the main one first, and returns how many. `counter` is the course's own, or the wall's.
-size_t course_loops(const Course *course, Counter counter, Loop *loops);
+// Fills in up to MOST_LOOPS, the main one first, and returns how many. `counter` is the indexed timeline's own, or the
+// wall's.
+size_t timeline_loops(const IndexedTimeline *timeline, Counter counter, Loop *loops);
 
 // The time between a trace's frames, from when it wakes; 0 where it keeps no such rhythm.
 Time trace_rhythm(const Workload *workload);

@@ -1,7 +1,7 @@
 #include "experiments/calibrate.h"
 #include "cli/options/hardware_options.h"
 #include "cli/pages/result_document.h"
-#include "experiments/verdict.h"
+#include "experiments/validate/verdict.h"
 #include "sim/machine_file.h"
 
 #include <math.h>

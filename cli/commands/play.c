@@ -26,7 +26,7 @@ static const OptionGroup OWN_OPTIONS = {
 static bool write_perf_map(const Player *player, Report *report, GError **error) {
     g_autoptr(GString) map = g_string_new(NULL);
     for (Function function = 0; function < player->code->count; function++) {
-        g_autofree char *name = text_printable(stacks_name(player->course->workload->stacks, function));
+        g_autofree char *name = text_printable(stacks_name(player->timeline->workload->stacks, function));
         // perf passes over a name of under three bytes.
         g_string_append_printf(map, "%" PRIxPTR " %x %-3s\n", code_address(player->code, function), PIECE_BYTES, name);
     }
@@ -40,7 +40,7 @@ static bool write_perf_map(const Player *player, Report *report, GError **error)
 }
 
 static json_object *describe(const Player *player, const Setup *setup, Report *report) {
-    const Labels *labels = player->course->labels;
+    const Labels *labels = player->timeline->labels;
     put_time(report->settings, "duration_s", setup->duration);
     put_number(report->settings, "phase_s", setup->phase == RANDOM_PHASE ? NAN : to_seconds(setup->phase));
     put_text(report->settings, "pace", choice_name(&PACE_CHOICES, setup->pace));
@@ -68,14 +68,14 @@ static void write_page(const Player *player, json_object *functions, size_t top,
                                      {"true share", CELL_SHARE, "true_share", NULL},
                                      {"as planned", CELL_SHARE, "planned_share", NULL},
                                      {0}};
-    const Course *course = player->course;
-    g_autofree char *name = text_fitted(course->workload->name, 50);
+    const IndexedTimeline *timeline = player->timeline;
+    g_autofree char *name = text_fitted(timeline->workload->name, 50);
     g_autoptr(json_object) rows = table_top_rows(functions, "true_share", top);
     report_line(report, "Played %s for %s.", name, time_text(player->length).text);
     report_table(report, COLUMNS, &(Section){NULL, rows}, 1);
-    if (course->labels->function_count > top)
+    if (timeline->labels->function_count > top)
         report_line(report, "%s more left out; see --top.",
-                    count_text((double)(course->labels->function_count - top)).text);
+                    count_text((double)(timeline->labels->function_count - top)).text);
     double absent = (double)player->absent / (double)player->length;
     if (absent >= 0.01)
         report_paragraph(report, "The CPU was elsewhere for %s of the run, which counts toward no function.",
@@ -83,7 +83,7 @@ static void write_page(const Player *player, json_object *functions, size_t top,
     g_autofree char *words = g_strdup_printf(
         "These are the %s shares of %s time, logged as the steps really ran. A sound profile of this run finds them, "
         "within its sampling error.",
-        course->labels->inclusive ? "inclusive" : "self", course->counter.clock == CLOCK_CPU ? "CPU" : "wall");
+        timeline->labels->inclusive ? "inclusive" : "self", timeline->counter.clock == CLOCK_CPU ? "CPU" : "wall");
     report_conclusion(report, isnan(number_at(functions, "0.true_share"))
                                   ? "No function ran in this window; lengthen --duration."
                                   : words);
@@ -100,8 +100,8 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
         json_object_object_del(report->settings, *key);
     Setup *setup = model_setup(model, 0);
     if (!argument_given(arguments, "clock")) setup->sampler.clock = CLOCK_CPU;
-    const Course *course = study_course(&model->study, &setup->sampler, error);
-    g_autoptr(Player) player = course ? player_new(course, PIECE_PER_FUNCTION, error) : NULL;
+    const IndexedTimeline *timeline = study_timeline(&model->study, &setup->sampler, error);
+    g_autoptr(Player) player = timeline ? player_new(timeline, PIECE_PER_FUNCTION, error) : NULL;
     if (!player || !write_perf_map(player, report, error)) return false;
     player_cue(player, setup, 0);
     stopwatch_reset(&player->watch, 0);

@@ -43,10 +43,10 @@ static bool conclude(const Model *model, const GPtrArray *results, Progress prog
     return true;
 }
 
-static bool write_usual_page(const Scene *scene, GError **error) {
-    write_simulate_page(scene);
-    return conclude(scene->model, scene->results, scene->progress, scene->report, error) &&
-           (!scene->report->plot || plot_simulation(scene, error));
+static bool write_usual_page(const RenderContext *render, GError **error) {
+    write_simulate_page(render);
+    return conclude(render->model, render->results, render->progress, render->report, error) &&
+           (!render->report->plot || plot_simulation(render, error));
 }
 
 static bool run(const Arguments *arguments, Report *report, GError **error) {
@@ -70,10 +70,10 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     // The trials take the first half of the bar where a view follows, and all of it otherwise.
     Progress whole = report->progress, first = progress_part(whole, 0, view ? 2 : 1);
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(g_free);
-    Scene scene = {arguments, model, results, asked_trials, top, {whole.report, first.to, whole.to}, report};
+    RenderContext render = {arguments, model, results, asked_trials, top, {whole.report, first.to, whole.to}, report};
     report->csv_rows = view ? view->csv_rows : "results.functions";
     return simulate_each(model, per_trial, results, first, report, error) &&
-           (view ? view->show(&scene, error) : write_usual_page(&scene, error)) &&
+           (view ? view->show(&render, error) : write_usual_page(&render, error)) &&
            (!samples_out || write_samples(samples_out, study, model_setup(model, 0), whole, error));
 }
 

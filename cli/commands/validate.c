@@ -109,7 +109,7 @@ static bool validate_each(const Arguments *arguments, Model *model, const Valida
         g_ptr_array_add(validations, validation);
         report->negative |= validation->verdict == VERDICT_DISAGREES;
         if (samples && i == 0)
-            write_measured_samples(samples, study_course(&study, &setup->sampler, NULL), validation->measured,
+            write_measured_samples(samples, study_timeline(&study, &setup->sampler, NULL), validation->measured,
                                    request->event);
     }
     return true;

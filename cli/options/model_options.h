@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options/sampler_options.h"
-#include "experiments/study.h"
+#include "experiments/simulate/study.h"
 
 extern const OptionGroup WORKLOAD_OPTIONS, RUN_OPTIONS;
 

@@ -38,9 +38,10 @@ static AxisValue value_at_position(const Reader *reader, AxisKind axis, double p
 static bool add_resonances(Reader *reader, Time shortest, Time longest, GError **error) {
     g_autoptr(GArray) periods = g_array_new(false, false, sizeof(Time));
     for (size_t i = 0; i < reader->model->setups->len; i++) {
-        const Course *course = study_course(&reader->model->study, &model_setup(reader->model, i)->sampler, error);
-        if (!course) return false;
-        add_resonant_periods(course, shortest, longest, MAX(reader->points / 4, FEWEST_RESONANCES), periods);
+        const IndexedTimeline *timeline =
+            study_timeline(&reader->model->study, &model_setup(reader->model, i)->sampler, error);
+        if (!timeline) return false;
+        add_resonant_periods(timeline, shortest, longest, MAX(reader->points / 4, FEWEST_RESONANCES), periods);
     }
     g_autoptr(GHashTable) distinct = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (size_t i = 0; i < periods->len; i++) {
@@ -137,9 +138,9 @@ static bool read_axes(Reader *reader, json_object *settings, GError **error) {
 static bool make_points(Reader *reader, GError **error) {
     const Model *model = reader->model;
     SweepGrid *grid = reader->grid;
-    const Course *course = study_course(&model->study, &model_setup(model, 0)->sampler, error);
-    if (!course) return false;
-    double rows = (double)model->setups->len * (double)course->labels->function_count;
+    const IndexedTimeline *timeline = study_timeline(&model->study, &model_setup(model, 0)->sampler, error);
+    if (!timeline) return false;
+    double rows = (double)model->setups->len * (double)timeline->labels->function_count;
     for (AxisKind axis = 0; axis < AXIS_COUNT; axis++) rows *= (double)grid->counts[axis];
     if (rows > MOST_ROWS)
         return fail_input(error,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options/model_options.h"
-#include "experiments/sweep.h"
+#include "experiments/sweep/sweep.h"
 
 typedef struct {
     GArray *points;            // Setup

@@ -1,7 +1,7 @@
 #include "cli/pages/result_document.h"
 
 #include "cli/output/lazy_rows.h"
-#include "experiments/diagnosis.h"
+#include "experiments/simulate/diagnosis.h"
 
 static void put_time_or_null(json_object *object, const char *key, bool known, Time time) {
     if (known)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/output/document.h"
-#include "experiments/study.h"
+#include "experiments/simulate/study.h"
 
 // The sampler and the run: enough, with the document's settings, to reproduce them.
 void put_setup(json_object *object, const Setup *setup);

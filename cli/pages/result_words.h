@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "experiments/diagnosis.h"
+#include "experiments/simulate/diagnosis.h"
 
 // Such as "every 1 ms of CPU time".
 char *timing_words(const Sampler *sampler);

@@ -11,15 +11,15 @@ enum { ESTIMATE_COLUMNS = 6, MOST_COVERAGE_COLUMNS = 2 };
 #define NOTABLE_SHORTFALL 0.005
 #define NOTABLY_UNDECIDED 0.05
 
-static void write_heading(const Scene *scene) {
-    const Result *first = scene_result(scene, 0);
-    bool fewer_trials = !scene->trials && first->trials < DEFAULT_TRIALS;
+static void write_heading(const RenderContext *render) {
+    const Result *first = render_result(render, 0);
+    bool fewer_trials = !render->trials && first->trials < DEFAULT_TRIALS;
     // Each profiler has its own, in its section's title.
     g_autofree char *timing = first->setup.preset ? NULL : timing_words(&first->setup.sampler);
-    scene_heading(scene, "%s run%s of %s%s, sampled%s%s by %s timer.", count_text((double)first->trials).text,
-                  first->trials > 1 ? "s" : "", time_text(first->setup.duration).text,
-                  fewer_trials ? " (fewer than usual, to stay quick; see --trials)" : "", timing ? " " : "",
-                  timing ? timing : "", first->setup.machine ? "the calibrated" : "an ideal");
+    render_heading(render, "%s run%s of %s%s, sampled%s%s by %s timer.", count_text((double)first->trials).text,
+                   first->trials > 1 ? "s" : "", time_text(first->setup.duration).text,
+                   fewer_trials ? " (fewer than usual, to stay quick; see --trials)" : "", timing ? " " : "",
+                   timing ? timing : "", first->setup.machine ? "the calibrated" : "an ideal");
 }
 
 static const char *section_title(Report *report, const Result *result) {
@@ -72,13 +72,13 @@ static Column coverage_column(Report *report, const char *method) {
                     CELL_PERCENT, report_keep(report, "intervals.%s.coverage", method), NULL};
 }
 
-static void write_tables(const Scene *scene, const Section *sections) {
-    Report *report = scene->report;
-    const Study *study = &scene->model->study;
+static void write_tables(const RenderContext *render, const Section *sections) {
+    Report *report = render->report;
+    const Study *study = &render->model->study;
     const char *first = study->methods[0]->name;
     bool biased = false, apart = study->method_count > MOST_COVERAGE_COLUMNS;
-    for (size_t i = 0; i < scene->results->len; i++)
-        biased |= diagnose(scene_result(scene, i)).finding == FINDING_BIASED;
+    for (size_t i = 0; i < render->results->len; i++)
+        biased |= diagnose(render_result(render, i)).finding == FINDING_BIASED;
     Column columns[ESTIMATE_COLUMNS + MOST_INTERVAL_METHODS + 1] = {
         {"function", CELL_NAME, "name", NULL},
         {"true\nshare", CELL_SHARE, "true_share", NULL},
@@ -92,18 +92,18 @@ static void write_tables(const Scene *scene, const Section *sections) {
         {"RMSE", CELL_SHARE, "rmse", NULL},
     };
     if (apart) {
-        report_table(report, columns, sections, scene->results->len);
+        report_table(report, columns, sections, render->results->len);
         memset(columns + 1, 0, sizeof columns - sizeof *columns);
     }
     for (size_t i = 0; i < study->method_count; i++)
         columns[(apart ? 1 : ESTIMATE_COLUMNS) + i] = coverage_column(report, study->methods[i]->name);
-    report_table(report, columns, sections, scene->results->len);
+    report_table(report, columns, sections, render->results->len);
 }
 
-static void note_undecided(const Scene *scene, GString *notes) {
-    const Study *study = &scene->model->study;
-    for (size_t i = 0; i < scene->results->len; i++) {
-        const Result *result = scene_result(scene, i);
+static void note_undecided(const RenderContext *render, GString *notes) {
+    const Study *study = &render->model->study;
+    for (size_t i = 0; i < render->results->len; i++) {
+        const Result *result = render_result(render, i);
         const FunctionResult *function = &result->functions[diagnose(result).function];
         for (size_t method = 0; method < study->method_count; method++)
             if (function->intervals[method].undecided >= NOTABLY_UNDECIDED)
@@ -113,22 +113,22 @@ static void note_undecided(const Scene *scene, GString *notes) {
     }
 }
 
-static void write_notes(const Scene *scene) {
+static void write_notes(const RenderContext *render) {
     double rmse_error = 0, coverage_error = 0;
-    for (size_t i = 0; i < scene->results->len; i++) {
-        const Result *result = scene_result(scene, i);
+    for (size_t i = 0; i < render->results->len; i++) {
+        const Result *result = render_result(render, i);
         for (size_t f = 0; f < result->function_count; f++) {
             rmse_error = fmax(rmse_error, result->functions[f].rmse.error);
-            for (size_t method = 0; method < scene->model->study.method_count; method++)
+            for (size_t method = 0; method < render->model->study.method_count; method++)
                 coverage_error = fmax(coverage_error, result->functions[f].intervals[method].coverage.error);
         }
     }
     g_autoptr(GString) notes = g_string_new("\"Held\" is how often the interval held the true share.");
-    note_undecided(scene, notes);
+    note_undecided(render, notes);
     if (rmse_error + coverage_error > 0)
         g_string_append_printf(notes, " Monte Carlo error is at most %s in RMSE and %s in held.",
                                percent_text(rmse_error).text, percent_text(coverage_error).text);
-    report_paragraph(scene->report, "%s", notes->str);
+    report_paragraph(render->report, "%s", notes->str);
 }
 
 static bool share_resonance(const Result *a, const Result *b) {
@@ -138,41 +138,41 @@ static bool share_resonance(const Result *a, const Result *b) {
 }
 
 // Of the samplers from `first` up to `end`, which share it.
-static void write_resonance(const Scene *scene, size_t first, size_t end) {
-    const Result *result = scene_result(scene, first);
-    bool harmless = true, is_one_of_several = end - first == 1 && scene->results->len > 1;
-    for (size_t i = first; i < end; i++) harmless &= diagnose(scene_result(scene, i)).finding == FINDING_SOUND;
+static void write_resonance(const RenderContext *render, size_t first, size_t end) {
+    const Result *result = render_result(render, first);
+    bool harmless = true, is_one_of_several = end - first == 1 && render->results->len > 1;
+    for (size_t i = first; i < end; i++) harmless &= diagnose(render_result(render, i)).finding == FINDING_SOUND;
     ShortText own = setup_text(&result->setup);
     const char *whose = is_one_of_several ? own.text : result->setup.preset ? result->setup.preset->name : NULL;
     g_autofree char *words = resonance_words(&result->resonance, &result->setup.sampler);
-    report_line(scene->report, "%s%s%s: %s.", harmless ? "Harmless resonance" : "Resonance", whose ? " of " : "",
+    report_line(render->report, "%s%s%s: %s.", harmless ? "Harmless resonance" : "Resonance", whose ? " of " : "",
                 whose ? whose : "", words);
 }
 
-static void write_resonances(const Scene *scene) {
-    for (size_t first = 0, end = 0; first < scene->results->len; first = end) {
-        const Result *result = scene_result(scene, first);
-        while (end < scene->results->len && share_resonance(result, scene_result(scene, end))) end++;
-        if (result->resonance.order) write_resonance(scene, first, end);
+static void write_resonances(const RenderContext *render) {
+    for (size_t first = 0, end = 0; first < render->results->len; first = end) {
+        const Result *result = render_result(render, first);
+        while (end < render->results->len && share_resonance(result, render_result(render, end))) end++;
+        if (result->resonance.order) write_resonance(render, first, end);
     }
 }
 
-void write_simulate_page(const Scene *scene) {
-    size_t count = scene->results->len, left_out = 0;
+void write_simulate_page(const RenderContext *render) {
+    size_t count = render->results->len, left_out = 0;
     g_autofree Section *sections = g_new(Section, count);
     g_autoptr(json_object) shown = json_object_new_array(); // owns each section's rows
     for (size_t i = 0; i < count; i++) {
-        const Result *result = scene_result(scene, i);
-        json_object *functions = value_at(scene_document(scene, i), "functions");
-        sections[i] = (Section){section_title(scene->report, result),
-                                rows_to_show(result, functions, scene_most_rows(scene), &left_out)};
+        const Result *result = render_result(render, i);
+        json_object *functions = value_at(render_document(render, i), "functions");
+        sections[i] = (Section){section_title(render->report, result),
+                                rows_to_show(result, functions, render_most_rows(render), &left_out)};
         json_object_array_add(shown, sections[i].rows);
     }
-    write_heading(scene);
-    write_tables(scene, sections);
-    scene_left_out(scene, left_out);
-    write_notes(scene);
-    write_resonances(scene);
-    if (workload_is_instructions(scene->model->workload) && !argument_given(scene->arguments, "precise"))
-        report_line(scene->report, "An interrupt blames the instruction after the slow one; --precise does not.");
+    write_heading(render);
+    write_tables(render, sections);
+    render_left_out(render, left_out);
+    write_notes(render);
+    write_resonances(render);
+    if (workload_is_instructions(render->model->workload) && !argument_given(render->arguments, "precise"))
+        report_line(render->report, "An interrupt blames the instruction after the slow one; --precise does not.");
 }

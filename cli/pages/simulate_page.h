@@ -1,6 +1,6 @@
 // simulate's table and the notes around it.
 #pragma once
 
-#include "cli/pages/scene.h"
+#include "cli/pages/render_context.h"
 
-void write_simulate_page(const Scene *scene);
+void write_simulate_page(const RenderContext *render);

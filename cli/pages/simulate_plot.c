@@ -1,7 +1,7 @@
 #include "cli/pages/simulate_plot.h"
 
 #include "cli/output/text.h"
-#include "experiments/simulate.h"
+#include "experiments/simulate/simulate.h"
 
 enum { PLOTTED_TRIALS = 60, PLOTTED_FUNCTIONS = 7, MOST_EDGES = 200, MOST_SEGMENTS = 1000000 };
 // The signal spans two passes, so that a function shows in it, as far as the samples can still be told apart.
@@ -12,7 +12,7 @@ typedef struct {
     Plot *plot;
     const Study *study;
     const Result *result;
-    const Course *course;
+    const IndexedTimeline *timeline;
     size_t number, function;
     Time span;         // of the signal shown
     bool dense;        // the signal switches too often to draw
@@ -24,19 +24,19 @@ typedef struct {
 static void add_sample(void *context, const SimulatedSample *sample) {
     const Picture *picture = context;
     plot_add(picture->plot, "%g %d", (double)sample->program_time / (double)axis_unit(picture->span),
-             label_credits(picture->course->labels, sample->label, picture->function));
+             label_credits(picture->timeline->labels, sample->label, picture->function));
 }
 
 static void add_signal(Picture *picture, const Setup *setup) {
-    const Course *course = picture->course;
-    g_autoptr(Cursor) cursor = cursor_new(course);
+    const IndexedTimeline *timeline = picture->timeline;
+    g_autoptr(Cursor) cursor = cursor_new(timeline);
     g_autoptr(GString) points = g_string_new(NULL);
     cursor_start(cursor, setup->seed, 0, setup->phase);
     double unit = (double)axis_unit(picture->span);
     size_t edges = 0, segments = 0;
     for (int last = -1; cursor->segment.begin < picture->span && !picture->dense; cursor_next(cursor)) {
         const Segment *segment = &cursor->segment;
-        int on = label_credits(course->labels, course->true_label[segment->activity], picture->function);
+        int on = label_credits(timeline->labels, timeline->true_label[segment->activity], picture->function);
         if (on != last && segment->end > segment->begin) {
             g_string_append_printf(points, "%g %d\n", (double)MAX(segment->begin, 0) / unit, last = on);
             edges++;
@@ -84,8 +84,8 @@ static void add_trial(void *context, const Setup *setup G_GNUC_UNUSED, const Tri
 
 static bool gather(Picture *picture, Progress progress, GError **error) {
     Setup opening = picture->result->setup;
-    double gap = (double)opening.duration / setup_mean_slots(&opening, picture->course);
-    double span = CLAMP(PLOTTED_PASSES * picture->course->workload->mean_pass, FEWEST_PLOTTED_SAMPLES * gap,
+    double gap = (double)opening.duration / setup_mean_slots(&opening, picture->timeline);
+    double span = CLAMP(PLOTTED_PASSES * picture->timeline->workload->mean_pass, FEWEST_PLOTTED_SAMPLES * gap,
                         MOST_PLOTTED_SAMPLES * gap);
     opening.duration = picture->span = (Time)fmax(fmin(span, (double)opening.duration), 1);
     add_signal(picture, &opening);
@@ -181,24 +181,24 @@ static void draw(Plot *plot, const Picture *pictures, size_t count, const Select
     panels_finish(&panels);
 }
 
-bool plot_simulation(const Scene *scene, GError **error) {
-    Plot *plot = scene->report->plot;
+bool plot_simulation(const RenderContext *render, GError **error) {
+    Plot *plot = render->report->plot;
     Picture pictures[MOST_PLOTTED_SAMPLERS];
     Selection selection;
     g_autoptr(json_object) rows = json_object_new_array(); // owns each picture's
     size_t count = 0;
-    if (!read_panels(scene->arguments, &selection, error)) return false;
-    for (size_t i = 0, plotted = scene_plotted(scene); i < plotted; i++) {
-        const Result *result = scene_result(scene, i);
+    if (!read_panels(render->arguments, &selection, error)) return false;
+    for (size_t i = 0, plotted = render_plotted(render); i < plotted; i++) {
+        const Result *result = render_result(render, i);
         size_t script_length = plot->script->len;
         pictures[count] = (Picture){.plot = plot,
-                                    .study = &scene->model->study,
+                                    .study = &render->model->study,
                                     .result = result,
-                                    .course = study_course(&scene->model->study, &result->setup.sampler, NULL),
+                                    .timeline = study_timeline(&render->model->study, &result->setup.sampler, NULL),
                                     .number = count,
-                                    .function = scene_function(scene, result),
+                                    .function = render_function(render, result),
                                     .extent = {1, 0}};
-        bool gathered = gather(&pictures[count], scene->progress, error);
+        bool gathered = gather(&pictures[count], render->progress, error);
         json_object_array_add(rows, pictures[count].rows);
         if (!gathered) return false;
         if (pictures[count].runs > 0)

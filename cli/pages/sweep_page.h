@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options/sweep_axes.h"
-#include "experiments/sweep_ranking.h"
+#include "experiments/sweep/sweep_ranking.h"
 
 // How many of its worst points the page shows for a sweep of so many.
 size_t worst_points_shown(size_t points);

@@ -2,7 +2,7 @@
 
 #include "cli/output/csv.h"
 #include "cli/output/text.h"
-#include "experiments/simulate.h"
+#include "experiments/simulate/simulate.h"
 
 #include <inttypes.h>
 
@@ -78,11 +78,11 @@ bool write_samples(FILE *file, const Study *study, const Setup *setup, Progress 
                         progress, error);
 }
 
-void write_measured_samples(FILE *file, const Course *course, const Measurement *measured, EventSpec event) {
-    const Stacks *stacks = course->workload->stacks;
-    g_autofree Stack *stack_of_label = g_new0(Stack, course->labels->count);
+void write_measured_samples(FILE *file, const IndexedTimeline *timeline, const Measurement *measured, EventSpec event) {
+    const Stacks *stacks = timeline->workload->stacks;
+    g_autofree Stack *stack_of_label = g_new0(Stack, timeline->labels->count);
     for (Stack stack = 0; stack < stacks_count(stacks); stack++)
-        if (course->labels->of_stack[stack] != LABEL_NONE) stack_of_label[course->labels->of_stack[stack]] = stack;
+        if (timeline->labels->of_stack[stack] != LABEL_NONE) stack_of_label[timeline->labels->of_stack[stack]] = stack;
     for (size_t i = 0; i < measured->first_run->len; i++) {
         const MeasuredSample *sample = &g_array_index(measured->first_run, MeasuredSample, i);
         if (sample->label == LABEL_NONE) continue;

@@ -1,7 +1,7 @@
 // The files that hold single trials: --per-trial and --samples-out.
 #pragma once
 
-#include "experiments/measurement.h"
+#include "experiments/validate/measurement.h"
 
 #include <stdio.h>
 
@@ -17,4 +17,4 @@ TrialListener per_trial_start(PerTrialFile *out);
 bool write_samples(FILE *file, const Study *study, const Setup *setup, Progress progress, GError **error);
 
 // The same for a measured run: a line a sample, without call stacks.
-void write_measured_samples(FILE *file, const Course *course, const Measurement *measured, EventSpec event);
+void write_measured_samples(FILE *file, const IndexedTimeline *timeline, const Measurement *measured, EventSpec event);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options/model_options.h"
-#include "experiments/validate.h"
+#include "experiments/validate/validate.h"
 
 // Adds "machine" and "results". `validations` holds a Validation for each of the model's setups.
 void put_validations(Report *report, const Model *model, const GPtrArray *validations);

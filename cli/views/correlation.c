@@ -77,20 +77,20 @@ static void add_finding(GString *words, const Setup *setup, const Correlation *c
                   resolved < RESOLVED ? "blurred" : "resolved", 100 * resolved);
 }
 
-static bool show(const Scene *scene, GError **error) {
-    Report *report = scene->report;
+static bool show(const RenderContext *render, GError **error) {
+    Report *report = render->report;
     Ratio ratio;
-    if (!read_ratio(scene->arguments, scene->model, &ratio, error)) return false;
-    put_text(report->settings, "correlate", argument_text(scene->arguments, "correlate"));
+    if (!read_ratio(render->arguments, render->model, &ratio, error)) return false;
+    put_text(report->settings, "correlate", argument_text(render->arguments, "correlate"));
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) words = g_string_new(NULL);
     bool all_blurred = true;
-    for (size_t i = 0; i < scene->results->len; i++) {
-        const Setup *setup = model_setup(scene->model, i);
+    for (size_t i = 0; i < render->results->len; i++) {
+        const Setup *setup = model_setup(render->model, i);
         g_autofree Correlation *found =
-            correlate(&scene->model->study, setup, ratio, scene->trials, scene_progress(scene, i), error);
+            correlate(&render->model->study, setup, ratio, render->trials, render_progress(render, i), error);
         if (!found) return fail_within(error, "--correlate: ");
-        put_correlation(scene_document(scene, i), found);
+        put_correlation(render_document(render, i), found);
         add_finding(words, setup, found);
         all_blurred &= found->resolved < RESOLVED;
         g_ptr_array_add(notes, g_strdup_printf("%s run%s of %s samples", count_text((double)found->trials).text,
@@ -98,16 +98,16 @@ static bool show(const Scene *scene, GError **error) {
     }
     if (all_blurred) g_string_append(words, " It takes a --period well under the length of the steps to resolve them.");
     g_autofree char *rate = g_strdup_printf("%s / %s", ratio.event, ratio.per ? ratio.per : "second");
-    scene_heading(scene,
-                  "Each sample credits its function with the counters' growth since the last one. Rates are %s, and "
-                  "shares are of %s.",
-                  rate, ratio.per ? ratio.per : "time");
-    scene_table(scene, COLUMNS, "correlation.functions", (char **)notes->pdata);
+    render_heading(render,
+                   "Each sample credits its function with the counters' growth since the last one. Rates are %s, and "
+                   "shares are of %s.",
+                   rate, ratio.per ? ratio.per : "time");
+    render_table(render, COLUMNS, "correlation.functions", (char **)notes->pdata);
     report_conclusion(report, words->str);
     if (!report->plot) return true;
     Panels panels = {.plot = report->plot};
-    scene_bars(scene, &panels, COLUMNS, "correlation.functions", rate,
-               (const Series[]){{"true rate", "true_rate", INK_TRUTH}, {"sampled", "rate", INK_FIRST}, {0}}, 1);
+    render_bars(render, &panels, COLUMNS, "correlation.functions", rate,
+                (const Series[]){{"true rate", "true_rate", INK_TRUTH}, {"sampled", "rate", INK_FIRST}, {0}}, 1);
     panels_finish(&panels);
     return true;
 }

@@ -70,16 +70,16 @@ static void add_finding(GString *words, const Setup *setup, const Latency *laten
     }
 }
 
-static void write_page(const Scene *scene, const GPtrArray *all, Time deadline) {
+static void write_page(const RenderContext *render, const GPtrArray *all, Time deadline) {
     const Latency *first = all->pdata[0];
-    scene_heading(scene, "%s run%s of %s, with a deadline of %s for each pass.", count_text((double)first->trials).text,
-                  first->trials > 1 ? "s" : "", time_text(model_setup(scene->model, 0)->duration).text,
-                  time_text(deadline).text);
+    render_heading(render, "%s run%s of %s, with a deadline of %s for each pass.",
+                   count_text((double)first->trials).text, first->trials > 1 ? "s" : "",
+                   time_text(model_setup(render->model, 0)->duration).text, time_text(deadline).text);
     if (first->passes == 0) {
-        report_conclusion(scene->report, "No pass began within a run; lengthen --duration.");
+        report_conclusion(render->report, "No pass began within a run; lengthen --duration.");
         return;
     }
-    report_line(scene->report, "A pass takes %s at the median, %s at p99 and %s at the most.",
+    report_line(render->report, "A pass takes %s at the median, %s at p99 and %s at the most.",
                 time_text(llround(first->median)).text, time_text(llround(first->p99)).text,
                 time_text(llround(first->longest)).text);
     g_autoptr(GString) words = g_string_new(NULL);
@@ -97,19 +97,19 @@ static void write_page(const Scene *scene, const GPtrArray *all, Time deadline) 
             any ? g_strdup_printf("%s of late passes get a sample", percent_text(latency->caught.value).text) : NULL);
         for (size_t f = 0; f < latency->function_count; f++)
             most_error = fmax(most_error, latency->functions[f].caught.error);
-        if (any) add_finding(words, model_setup(scene->model, i), latency);
+        if (any) add_finding(words, model_setup(render->model, i), latency);
     }
-    if (first->late_passes) scene_table(scene, COLUMNS, "latency.functions", (char **)notes->pdata);
+    if (first->late_passes) render_table(render, COLUMNS, "latency.functions", (char **)notes->pdata);
     if (most_error > 0)
-        report_line(scene->report, "Monte Carlo error is up to %s points in the last column.",
+        report_line(render->report, "Monte Carlo error is up to %s points in the last column.",
                     factor_text(100 * most_error).text);
-    report_conclusion(scene->report, words->str);
+    report_conclusion(render->report, words->str);
 }
 
-static void draw(const Scene *scene, const Latency *latency, Time deadline) {
-    Plot *plot = scene->report->plot;
+static void draw(const RenderContext *render, const Latency *latency, Time deadline) {
+    Plot *plot = render->report->plot;
     Panels panels = {.plot = plot};
-    Time duration = model_setup(scene->model, 0)->duration;
+    Time duration = model_setup(render->model, 0)->duration;
     double top = fmax(latency->longest, (double)deadline);
     Time pass_unit = axis_unit((Time)top);
     g_autofree char *y_label = axis_label("pass", pass_unit);
@@ -125,27 +125,27 @@ static void draw(const Scene *scene, const Latency *latency, Time deadline) {
              ink_points(plot, INK_FIRST));
     plot_add(plot, "  '' using 1:($2 > deadline ? $2 : NaN) with points %s title 'late'", ink_points(plot, INK_SECOND));
     if (latency->late_passes)
-        scene_bars(
-            scene, &panels, COLUMNS, "latency.functions", "share of samples (%)",
+        render_bars(
+            render, &panels, COLUMNS, "latency.functions", "share of samples (%)",
             (const Series[]){{"all samples", "share", INK_FIRST}, {"in late passes", "late_share", INK_SECOND}, {0}},
             100);
     panels_finish(&panels);
 }
 
-static bool show(const Scene *scene, GError **error) {
+static bool show(const RenderContext *render, GError **error) {
     Time deadline;
-    if (!read_deadline(scene->arguments, scene->model, &deadline, error)) return false;
-    put_time(scene->report->settings, "deadline_s", deadline);
+    if (!read_deadline(render->arguments, render->model, &deadline, error)) return false;
+    put_time(render->report->settings, "deadline_s", deadline);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < scene->results->len; i++) {
-        Latency *latency = study_latency(&scene->model->study, model_setup(scene->model, i), deadline, scene->trials,
-                                         scene_progress(scene, i), error);
+    for (size_t i = 0; i < render->results->len; i++) {
+        Latency *latency = study_latency(&render->model->study, model_setup(render->model, i), deadline, render->trials,
+                                         render_progress(render, i), error);
         if (!latency) return fail_within(error, "--latency: ");
         g_ptr_array_add(all, latency);
-        put_latency(scene_document(scene, i), latency);
+        put_latency(render_document(render, i), latency);
     }
-    write_page(scene, all, deadline);
-    if (scene->report->plot) draw(scene, all->pdata[0], deadline);
+    write_page(render, all, deadline);
+    if (render->report->plot) draw(render, all->pdata[0], deadline);
     return true;
 }
 

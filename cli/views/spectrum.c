@@ -40,16 +40,16 @@ static void put_spectrum(json_object *document, const char *name, const Spectrum
     put_curve(object, "samples", &spectrum->samples);
 }
 
-static void write_table(const Scene *scene, const Spectrum *spectra) {
-    size_t count = scene->results->len;
+static void write_table(const RenderContext *render, const Spectrum *spectra) {
+    size_t count = render->results->len;
     g_autofree Section *sections = g_new(Section, count);
     for (size_t i = 0; i < count; i++) {
-        g_autofree char *sampling = sampling_words(model_setup(scene->model, i));
+        g_autofree char *sampling = sampling_words(model_setup(render->model, i));
         ShortText floor = percent_text(round(1e5 * spectra[i].floor) / 1e5);
-        sections[i] = (Section){report_keep(scene->report, "%s: a noise floor of %s", sampling, floor.text),
-                                value_at(scene_document(scene, i), "spectrum.lines")};
+        sections[i] = (Section){report_keep(render->report, "%s: a noise floor of %s", sampling, floor.text),
+                                value_at(render_document(render, i), "spectrum.lines")};
     }
-    report_table(scene->report,
+    report_table(render->report,
                  (const Column[]){{"harmonic", CELL_COUNT, "harmonic", NULL},
                                   {"frequency\n(Hz)", CELL_FACTOR, "frequency_hz", NULL},
                                   {"true\namplitude", CELL_SHARE, "amplitude", NULL},
@@ -120,9 +120,9 @@ static void draw_curve(Panels *panels, const char *title, const Spectrum *spectr
              ink_lines(plot, sampled ? INK_FIRST : INK_TRUTH));
 }
 
-static void draw(const Scene *scene, const Spectrum *spectra, const char *name) {
-    Panels panels = {.plot = scene->report->plot};
-    size_t count = scene_plotted(scene);
+static void draw(const RenderContext *render, const Spectrum *spectra, const char *name) {
+    Panels panels = {.plot = render->report->plot};
+    size_t count = render_plotted(render);
     double top = 1e-6;
     for (size_t band = 0; band < SPECTRUM_BANDS; band++)
         for (size_t i = 0; i < count; i++)
@@ -132,32 +132,32 @@ static void draw(const Scene *scene, const Spectrum *spectra, const char *name) 
         g_strdup_printf("The true signal of %s%s", name, numbered ? ", with its harmonics numbered" : "");
     draw_curve(&panels, title, spectra, false, top);
     for (size_t i = 0; i < count; i++) {
-        g_autofree char *sampling = sampling_words(model_setup(scene->model, i));
+        g_autofree char *sampling = sampling_words(model_setup(render->model, i));
         g_autofree char *own = g_strdup_printf("Its samples, up to half their rate: %s", sampling);
         draw_curve(&panels, own, &spectra[i], true, top);
     }
     panels_finish(&panels);
 }
 
-static bool show(const Scene *scene, GError **error) {
-    g_autofree Spectrum *spectra = g_new0(Spectrum, scene->results->len);
+static bool show(const RenderContext *render, GError **error) {
+    g_autofree Spectrum *spectra = g_new0(Spectrum, render->results->len);
     g_autoptr(GString) words = g_string_new(NULL);
-    for (size_t i = 0; i < scene->results->len; i++) {
-        const Result *result = scene_result(scene, i);
-        size_t function = scene_function(scene, result);
-        if (!find_spectrum(&scene->model->study, &result->setup, function, &spectra[i], scene_progress(scene, i),
+    for (size_t i = 0; i < render->results->len; i++) {
+        const Result *result = render_result(render, i);
+        size_t function = render_function(render, result);
+        if (!find_spectrum(&render->model->study, &result->setup, function, &spectra[i], render_progress(render, i),
                            error))
             return fail_within(error, "--spectrum: ");
-        put_spectrum(scene_document(scene, i), result->functions[function].name, &spectra[i]);
+        put_spectrum(render_document(render, i), result->functions[function].name, &spectra[i]);
         add_finding(words, &result->setup, &spectra[i]);
     }
-    const Result *first = scene_result(scene, 0);
-    g_autofree char *name = name_words(first->functions[scene_function(scene, first)].name);
-    scene_heading(scene, "The strongest frequencies of %s, and of its samples over %s.", name,
-                  time_text(spectra->span).text);
-    if (spectra->line_count > 0 || scene->results->len > 1) write_table(scene, spectra);
-    report_conclusion(scene->report, words->str);
-    if (scene->report->plot) draw(scene, spectra, name);
+    const Result *first = render_result(render, 0);
+    g_autofree char *name = name_words(first->functions[render_function(render, first)].name);
+    render_heading(render, "The strongest frequencies of %s, and of its samples over %s.", name,
+                   time_text(spectra->span).text);
+    if (spectra->line_count > 0 || render->results->len > 1) write_table(render, spectra);
+    report_conclusion(render->report, words->str);
+    if (render->report->plot) draw(render, spectra, name);
     return true;
 }
 

@@ -1,7 +1,7 @@
 // --tracing
 #include "experiments/tracing.h"
 #include "cli/views/view.h"
-#include "experiments/ladder.h"
+#include "experiments/advise/error_curve.h"
 
 enum { ALL, OUTER, TRACERS };
 static const char *const TRACER_KEYS[] = {"every_call", "outer_calls"};
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const Result *result;
     Tracer *tracers[TRACERS];
-    Ladder ladder;
+    ErrorCurve curve;
 } Contest;
 
 static void clear_contest(void *contest) {
@@ -68,14 +68,14 @@ static void put_contest(json_object *document, const Contest *contest, Time cost
         put_number(inner, "overhead", tracer->overhead);
         put_number(inner, "error", tracer->error);
         put_number(inner, "error_of_seen", tracer->error_of_seen);
-        put_number(inner, "overtaken_after_s", overtaking_duration(&contest->ladder, tracer->error) / SECOND);
+        put_number(inner, "overtaken_after_s", overtaking_duration(&contest->curve, tracer->error) / SECOND);
         put_number(inner, "equal_overhead_cost_s", to_seconds(cost) * contest->result->overhead / tracer->overhead);
     }
-    json_object *ladder = put_array(object, "ladder");
-    for (size_t i = contest->ladder.count; i-- > 0;) {
-        json_object *rung = append_object(ladder);
-        put_number(rung, "duration_s", contest->ladder.durations[i] / SECOND);
-        put_number(rung, "error", contest->ladder.errors[i]);
+    json_object *curve = put_array(object, "ladder");
+    for (size_t i = contest->curve.count; i-- > 0;) {
+        json_object *rung = append_object(curve);
+        put_number(rung, "duration_s", contest->curve.durations[i] / SECOND);
+        put_number(rung, "error", contest->curve.errors[i]);
     }
     put_functions(put_array(object, "functions"), contest);
 }
@@ -88,17 +88,17 @@ static void add_method(json_object *rows, const char *name, double records, doub
     put_number(row, "error", error);
 }
 
-static void write_methods(const Scene *scene, const Contest *contests) {
+static void write_methods(const RenderContext *render, const Contest *contests) {
     g_autoptr(json_object) rows = json_object_new_array();
     const Tracer *all = contests->tracers[ALL], *outer = contests->tracers[OUTER];
     add_method(rows, "tracing every call", all->calls, all->overhead, all->error);
     add_method(rows, "tracing outer calls", outer->calls, outer->overhead, outer->error);
-    for (const Contest *contest = contests; contest < contests + scene->results->len; contest++) {
+    for (const Contest *contest = contests; contest < contests + render->results->len; contest++) {
         g_autofree char *name = sampling_words(&contest->result->setup);
         add_method(rows, name, contest->result->samples, contest->result->overhead,
                    largest_error(contest->result, &(size_t){0}));
     }
-    report_table(scene->report,
+    report_table(render->report,
                  (const Column[]){{"method", CELL_NAME, "name", NULL},
                                   {"calls or\nsamples", CELL_COUNT, "records", NULL},
                                   {"overhead", CELL_SHARE, "overhead", NULL},
@@ -106,10 +106,10 @@ static void write_methods(const Scene *scene, const Contest *contests) {
                                   {0}},
                  &(Section){NULL, rows}, 1);
     if (outer->seen < outer->called)
-        report_line(scene->report, "Outer calls show %zu of %zu functions, each with its callees to within %s.",
+        report_line(render->report, "Outer calls show %zu of %zu functions, each with its callees to within %s.",
                     outer->seen, outer->called, percent_text(outer->error_of_seen).text);
     if (contests->result->overhead == 0)
-        report_line(scene->report, "Samples are free here; --cost gives them a price.");
+        report_line(render->report, "Samples are free here; --cost gives them a price.");
 }
 
 // To two digits.
@@ -122,7 +122,7 @@ static ShortText rough_time(double time) {
 static void add_finding(GString *words, const Contest *contest, Time cost) {
     const Tracer *all = contest->tracers[ALL];
     const Result *result = contest->result;
-    double duration = overtaking_duration(&contest->ladder, all->error);
+    double duration = overtaking_duration(&contest->curve, all->error);
     g_autoptr(GString) finding = g_string_new("never becomes more accurate");
     if (duration <= (double)LONGEST_TIME)
         g_string_printf(finding, "%s more accurate from runs of about %s",
@@ -133,47 +133,47 @@ static void add_finding(GString *words, const Contest *contest, Time cost) {
     add_under(words, &result->setup, "sampling %s", finding->str);
 }
 
-static void write_page(const Scene *scene, const Contest *contests, Hooks hooks) {
+static void write_page(const RenderContext *render, const Contest *contests, Hooks hooks) {
     const Tracer *all = contests->tracers[ALL];
-    scene_heading(scene, "Runs of %s, sampled, or traced at %s a call. Outer calls are up to %s deep.",
-                  time_text(contests->result->setup.duration).text, time_text(hooks.cost).text,
-                  count_text((double)hooks.depth).text);
-    g_autofree char **no_notes = g_new0(char *, scene->results->len);
-    scene_table(scene,
-                (const Column[]){{"function", CELL_NAME, "name", NULL},
-                                 {"true\nshare", CELL_SHARE, "true_share", NULL},
-                                 {"calls", CELL_COUNT, "calls", NULL},
-                                 {"traced,\nevery call", CELL_SHARE, "traced_share", NULL},
-                                 {"traced,\nouter", CELL_SHARE, "outer_share", NULL},
-                                 {"sampled,\none run", CELL_SHARE, "sampled_share", NULL},
-                                 {"its\nRMSE", CELL_SHARE, "sampled_rmse", NULL},
-                                 {0}},
-                "tracing.functions", no_notes);
-    write_methods(scene, contests);
+    render_heading(render, "Runs of %s, sampled, or traced at %s a call. Outer calls are up to %s deep.",
+                   time_text(contests->result->setup.duration).text, time_text(hooks.cost).text,
+                   count_text((double)hooks.depth).text);
+    g_autofree char **no_notes = g_new0(char *, render->results->len);
+    render_table(render,
+                 (const Column[]){{"function", CELL_NAME, "name", NULL},
+                                  {"true\nshare", CELL_SHARE, "true_share", NULL},
+                                  {"calls", CELL_COUNT, "calls", NULL},
+                                  {"traced,\nevery call", CELL_SHARE, "traced_share", NULL},
+                                  {"traced,\nouter", CELL_SHARE, "outer_share", NULL},
+                                  {"sampled,\none run", CELL_SHARE, "sampled_share", NULL},
+                                  {"its\nRMSE", CELL_SHARE, "sampled_rmse", NULL},
+                                  {0}},
+                 "tracing.functions", no_notes);
+    write_methods(render, contests);
     g_autoptr(GString) words = g_string_new(NULL);
     g_string_printf(
         words,
         "Tracing every call counts calls exactly, adds %s to the time, and is off by up to %s in a run of any length.",
         percent_text(all->overhead).text, percent_text(all->error).text);
-    for (size_t i = 0; i < scene->results->len; i++) add_finding(words, &contests[i], hooks.cost);
-    report_conclusion(scene->report, words->str);
+    for (size_t i = 0; i < render->results->len; i++) add_finding(words, &contests[i], hooks.cost);
+    report_conclusion(render->report, words->str);
 }
 
-static void draw(const Scene *scene, const Contest *contests) {
-    Plot *plot = scene->report->plot;
+static void draw(const RenderContext *render, const Contest *contests) {
+    Plot *plot = render->report->plot;
     Panels panels = {.plot = plot};
-    size_t count = scene_plotted(scene);
+    size_t count = render_plotted(render);
     panel_start(&panels, "The largest error, by the length of the run", "duration (s)", "error (%)", 12);
     g_autoptr(GString) command = g_string_new(NULL);
     double traced = fmax(contests->tracers[ALL]->error, FAINTEST_ERROR), least = traced, shortest = INFINITY;
     g_string_printf(command, "plot %g with lines %s title 'tracing'", 100 * traced, ink_lines(plot, INK_FOURTH));
     for (size_t i = 0; i < count; i++) {
-        const Ladder *ladder = &contests[i].ladder;
+        const ErrorCurve *curve = &contests[i].curve;
         plot_add(plot, "$ladder%zu << END\n1e-15 1\n", i);
-        for (size_t rung = 0; rung < ladder->count; rung++) {
-            plot_add(plot, "%g %g", ladder->durations[rung] / SECOND, 100 * MAX(FAINTEST_ERROR, ladder->errors[rung]));
-            least = fmin(least, MAX(FAINTEST_ERROR, ladder->errors[rung]));
-            shortest = fmin(shortest, ladder->durations[rung]);
+        for (size_t rung = 0; rung < curve->count; rung++) {
+            plot_add(plot, "%g %g", curve->durations[rung] / SECOND, 100 * MAX(FAINTEST_ERROR, curve->errors[rung]));
+            least = fmin(least, MAX(FAINTEST_ERROR, curve->errors[rung]));
+            shortest = fmin(shortest, curve->durations[rung]);
         }
         plot_add(plot, "END");
         g_string_append_printf(
@@ -186,25 +186,25 @@ static void draw(const Scene *scene, const Contest *contests) {
     panels_finish(&panels);
 }
 
-static bool show(const Scene *scene, GError **error) {
-    const Study *study = &scene->model->study;
+static bool show(const RenderContext *render, GError **error) {
+    const Study *study = &render->model->study;
     Hooks hooks;
-    if (!read_hooks(scene->arguments, scene->model, &hooks, error)) return false;
-    put_time(scene->report->settings, "tracing_s", hooks.cost);
-    put_count(scene->report->settings, "trace_depth", hooks.depth);
+    if (!read_hooks(render->arguments, render->model, &hooks, error)) return false;
+    put_time(render->report->settings, "tracing_s", hooks.cost);
+    put_count(render->report->settings, "trace_depth", hooks.depth);
     g_autoptr(GArray) contests = g_array_new(false, true, sizeof(Contest));
     g_array_set_clear_func(contests, clear_contest);
-    g_array_set_size(contests, scene->results->len);
+    g_array_set_size(contests, render->results->len);
     for (size_t i = 0; i < contests->len; i++) {
         Contest *contest = &g_array_index(contests, Contest, i);
-        contest->result = scene_result(scene, i);
+        contest->result = render_result(render, i);
         contest->tracers[ALL] = trace_calls(study, contest->result, hooks.cost, EVERY_CALL);
         contest->tracers[OUTER] = trace_calls(study, contest->result, hooks.cost, hooks.depth);
-        if (!climb_down(study, contest->result, &contest->ladder, scene_progress(scene, i), error)) return false;
-        put_contest(scene_document(scene, i), contest, hooks.cost);
+        if (!climb_down(study, contest->result, &contest->curve, render_progress(render, i), error)) return false;
+        put_contest(render_document(render, i), contest, hooks.cost);
     }
-    write_page(scene, &g_array_index(contests, Contest, 0), hooks);
-    if (scene->report->plot) draw(scene, &g_array_index(contests, Contest, 0));
+    write_page(render, &g_array_index(contests, Contest, 0), hooks);
+    if (render->report->plot) draw(render, &g_array_index(contests, Contest, 0));
     return true;
 }
 

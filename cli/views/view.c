@@ -25,9 +25,9 @@ static bool check_function(const Arguments *arguments, const Model *model, const
     if (view ? view != &WINDOW_VIEW && view != &SPECTRUM_VIEW : !argument_given(arguments, "plot"))
         return fail_input(error, "--function is for --window, --spectrum and the usual --plot; add one of them");
     for (size_t i = 0, index; i < model->setups->len; i++) {
-        const Course *course = study_course(&model->study, &model_setup(model, i)->sampler, error);
-        if (!course) return false;
-        Choices names = {course->labels->names, course->labels->function_count, sizeof(char *)};
+        const IndexedTimeline *timeline = study_timeline(&model->study, &model_setup(model, i)->sampler, error);
+        if (!timeline) return false;
+        Choices names = {timeline->labels->names, timeline->labels->function_count, sizeof(char *)};
         if (!choose(&names, "function", name, &index, error)) return fail_within(error, "--function: ");
     }
     return true;

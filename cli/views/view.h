@@ -1,7 +1,7 @@
 // A view is another question about the runs of `simulate`. It adds to their results, and has its own page and plot.
 #pragma once
 
-#include "cli/pages/scene.h"
+#include "cli/pages/render_context.h"
 
 typedef struct {
     const char *option;    // that asks for it
@@ -9,7 +9,7 @@ typedef struct {
     const char *csv_rows;
     // Refuses what cannot work, before anything is simulated.
     bool (*check)(const Arguments *arguments, const Model *model, GError **error);
-    bool (*show)(const Scene *scene, GError **error);
+    bool (*show)(const RenderContext *render, GError **error);
 } View;
 
 extern const OptionGroup VIEW_OPTIONS;

@@ -87,28 +87,28 @@ static void add_finding(GString *words, const Result *result, const Track *track
                   percent_text(track->true_range.low).text, percent_text(track->true_range.high).text, ending);
 }
 
-static void write_tables(const Scene *scene, const GPtrArray *all) {
+static void write_tables(const RenderContext *render, const GPtrArray *all) {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < all->len; i++) {
-        const Result *result = scene_result(scene, i);
+        const Result *result = render_result(render, i);
         double windows = (double)result->setup.duration / (double)((const Windows *)all->pdata[i])->width;
         g_ptr_array_add(notes, g_strdup_printf("%s samples a window", factor_text(result->samples / windows).text));
     }
-    scene_table(scene,
-                (const Column[]){{"function", CELL_NAME, "name", NULL},
-                                 {"true share,\nall windows", CELL_SHARE, "true_lowest", "true_highest"},
-                                 {"estimate,\nall windows", CELL_SHARE, "lowest", "highest"},
-                                 {"RMSE", CELL_SHARE, "rmse", NULL},
-                                 {"RMSE if\nindependent", CELL_SHARE, "rmse_independent", NULL},
-                                 {0}},
-                "windows.functions", (char **)notes->pdata);
-    report_line(scene->report, "--format csv lists every window, and --plot draws them.");
+    render_table(render,
+                 (const Column[]){{"function", CELL_NAME, "name", NULL},
+                                  {"true share,\nall windows", CELL_SHARE, "true_lowest", "true_highest"},
+                                  {"estimate,\nall windows", CELL_SHARE, "lowest", "highest"},
+                                  {"RMSE", CELL_SHARE, "rmse", NULL},
+                                  {"RMSE if\nindependent", CELL_SHARE, "rmse_independent", NULL},
+                                  {0}},
+                 "windows.functions", (char **)notes->pdata);
+    report_line(render->report, "--format csv lists every window, and --plot draws them.");
 }
 
-static void draw(const Scene *scene, const GPtrArray *all) {
-    Plot *plot = scene->report->plot;
+static void draw(const RenderContext *render, const GPtrArray *all) {
+    Plot *plot = render->report->plot;
     Panels panels = {.plot = plot};
-    size_t count = scene_plotted(scene);
+    size_t count = render_plotted(render);
     double top = 0.01;
     for (size_t i = 0; i < count; i++) {
         const Track *track = ((const Windows *)all->pdata[i])->tracks;
@@ -116,7 +116,7 @@ static void draw(const Scene *scene, const GPtrArray *all) {
     }
     for (size_t i = 0; i < count; i++) {
         const Windows *windows = all->pdata[i];
-        const Result *result = scene_result(scene, i);
+        const Result *result = render_result(render, i);
         g_autofree char *title =
             g_strdup_printf("%s: %s, in windows of %s", setup_text(&result->setup).text,
                             result->functions[windows->tracks->function].name, time_text(windows->width).text);
@@ -135,32 +135,33 @@ static void draw(const Scene *scene, const GPtrArray *all) {
     panels_finish(&panels);
 }
 
-static bool show(const Scene *scene, GError **error) {
+static bool show(const RenderContext *render, GError **error) {
     Time width;
-    if (!read_width(scene->arguments, scene->model, &width, error)) return false;
-    size_t count = model_setup(scene->model, 0)->duration / width, most = MOST_CELLS / count;
-    put_time(scene->report->settings, "window_s", width);
+    if (!read_width(render->arguments, render->model, &width, error)) return false;
+    size_t count = model_setup(render->model, 0)->duration / width, most = MOST_CELLS / count;
+    put_time(render->report->settings, "window_s", width);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)windows_free);
     g_autoptr(GString) words = g_string_new(NULL);
-    for (size_t i = 0; i < scene->results->len; i++) {
-        const Result *result = scene_result(scene, i);
-        g_autoptr(GArray) functions = functions_to_track(result, scene_function(scene, result), most);
-        Windows *windows = sample_in_windows(&scene->model->study, &result->setup, width, functions, scene->trials,
-                                             scene_progress(scene, i), error);
+    for (size_t i = 0; i < render->results->len; i++) {
+        const Result *result = render_result(render, i);
+        g_autoptr(GArray) functions = functions_to_track(result, render_function(render, result), most);
+        Windows *windows = sample_in_windows(&render->model->study, &result->setup, width, functions, render->trials,
+                                             render_progress(render, i), error);
         if (!windows) return false;
         g_ptr_array_add(all, windows);
         Time beat = swings(windows->tracks) ? (Time)windows_in_beat(windows, windows->tracks) * width : 0;
-        put_windows(scene_document(scene, i), result, windows, beat);
+        put_windows(render_document(render, i), result, windows, beat);
         add_finding(words, result, windows->tracks, beat);
     }
-    if (scene_result(scene, 0)->function_count > most)
-        report_warning(scene->report, "so many windows leave room for %zu functions; a longer --window keeps more",
+    if (render_result(render, 0)->function_count > most)
+        report_warning(render->report, "so many windows leave room for %zu functions; a longer --window keeps more",
                        most);
-    scene_heading(scene, "One run of %s, in %s window%s of %s.", time_text(model_setup(scene->model, 0)->duration).text,
-                  count_text((double)count).text, count > 1 ? "s" : "", time_text(width).text);
-    write_tables(scene, all);
-    report_conclusion(scene->report, words->str);
-    if (scene->report->plot) draw(scene, all);
+    render_heading(render, "One run of %s, in %s window%s of %s.",
+                   time_text(model_setup(render->model, 0)->duration).text, count_text((double)count).text,
+                   count > 1 ? "s" : "", time_text(width).text);
+    write_tables(render, all);
+    report_conclusion(render->report, words->str);
+    if (render->report->plot) draw(render, all);
     return true;
 }
 

@@ -1,5 +1,5 @@
 // Whatever reads as a workload must also simulate, where that is quick.
-#include "experiments/simulate.h"
+#include "experiments/simulate/simulate.h"
 #include "sim/plan.h"
 #include "tests/unit/text_input.h"
 #include "workloads/workload_file.h"
@@ -16,9 +16,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Sampler sampler = {
         .kind = size & 2 ? SAMPLER_POISSON : SAMPLER_FIXED, .period = MILLISECOND, .clock = (size & 4) != 0};
     Setup setup = {.sampler = sampler, .duration = 5 * MILLISECOND, .phase = RANDOM_PHASE, .seed = size};
-    const Course *course = study_course(&study, &sampler, NULL);
+    const IndexedTimeline *timeline = study_timeline(&study, &sampler, NULL);
     Plan plan;
-    if (course && plan_outline(course, &setup, &plan, NULL) && plan.work < 1e6)
+    if (timeline && plan_outline(timeline, &setup, &plan, NULL) && plan.work < 1e6)
         g_free(simulate(&study, &setup, (Progress){0}, NULL));
     study_clear(&study);
     return 0;

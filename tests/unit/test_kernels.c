@@ -5,7 +5,7 @@
 // The width of AVX-512 in ordinary instructions, so that it is tested on any CPU.
 #define LANES_NAME sixteen
 #define LANES_WIDTH 16
-#include "sim/lanes.c" // NOLINT(bugprone-suspicious-include)
+#include "sim/kernels/lanes.c" // NOLINT(bugprone-suspicious-include)
 
 // The counting kernel makes its ruler only after a dozen trials or so.
 enum { CASES = 150, LONG_LOOPS = 80, TRIALS = 4, FIXED_TRIALS = 30 };
@@ -33,17 +33,17 @@ static Setup made_up_setup(uint64_t seed, Time scale) {
 }
 
 typedef struct {
-    Course *course;
-    Dial *dial;
+    IndexedTimeline *timeline;
+    PhaseTable *table;
     Plan *plan;
     Runner *runner;
 } Rig;
 
 static Rig rig_new(const Workload *workload, const Setup *setup) {
-    Rig rig = {.course = course_new(workload, &setup->sampler, setup->seed % 4 == 1, NULL)};
+    Rig rig = {.timeline = indexed_timeline_new(workload, &setup->sampler, setup->seed % 4 == 1, NULL)};
     rig.plan = g_new(Plan, 1);
-    require(rig.course && plan_outline(rig.course, setup, rig.plan, NULL));
-    if (rig.plan->method != METHOD_ENGINE) rig.plan->dial = rig.dial = dial_new(rig.course);
+    require(rig.timeline && plan_outline(rig.timeline, setup, rig.plan, NULL));
+    if (rig.plan->method != METHOD_ENGINE) rig.plan->table = rig.table = phase_table_new(rig.timeline);
     rig.runner = runner_new(
         rig.plan, tally_shape(rig.plan->slots, setup->seed % 2 ? MOST_BATCHES : 1, setup->seed % 3 ? 500 : 0));
     return rig;
@@ -52,14 +52,14 @@ static Rig rig_new(const Workload *workload, const Setup *setup) {
 static void rig_clear(Rig *rig) {
     runner_free(rig->runner);
     g_free(rig->plan);
-    dial_free(rig->dial);
-    course_free(rig->course);
+    phase_table_free(rig->table);
+    indexed_timeline_free(rig->timeline);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rig, rig_clear)
 
 // Runs a trial on both, and returns how many hits they differ by. The second's times are `scale` times the first's.
 static double compare_trial(const Rig *a, const Rig *b, uint64_t trial, uint64_t scale) {
-    assert_true(runner_run(a->runner, trial, (Watcher){0}) && runner_run(b->runner, trial, (Watcher){0}));
+    assert_true(runner_run(a->runner, trial, (Callbacks){0}) && runner_run(b->runner, trial, (Callbacks){0}));
     const Tally *first = a->runner->tally, *second = b->runner->tally;
     size_t functions = first->labels->function_count;
     double differences = fabs((double)first->samples - (double)second->samples);
@@ -88,7 +88,7 @@ static void hold_kernels_to_the_engine(uint64_t first_seed, uint64_t end_seed) {
             // A flat loop's misplaced sample shows in the hits of two functions, and perhaps in the run.
             misplaced += seed < CASES ? differences > 0 : ceil(differences / 3);
             // The vector kernel may round a sample across a boundary that is within a few parts in 2^32.
-            expected += kernel.plan->slots * (double)kernel.plan->dial->count * 4 / 0x1p32;
+            expected += kernel.plan->slots * (double)kernel.plan->table->count * 4 / 0x1p32;
         }
     }
     assert_near(misplaced, 0, expected + 4 * sqrt(expected));
@@ -159,12 +159,13 @@ static void self_shares_add_up_to_one(void **state G_GNUC_UNUSED) {
         g_autoptr(Workload) workload = made_up_workload(seed, 1000);
         Setup setup = made_up_setup(seed, 1000);
         g_auto(Rig) rig = rig_new(workload, &setup);
-        assert_true(runner_run(rig.runner, 0, (Watcher){0}));
-        size_t functions = rig.course->labels->function_count;
+        assert_true(runner_run(rig.runner, 0, (Callbacks){0}));
+        size_t functions = rig.timeline->labels->function_count;
         uint64_t ticks = 0, hits = 0;
         for (size_t i = 0; i < functions; i++) ticks += rig.runner->true_ticks[i], hits += rig.runner->tally->hits[i];
         assert_int_equal(hits, rig.runner->tally->samples);
-        assert_int_equal(ticks, rig.course->hides_idle ? rig.runner->true_ticks[functions] : (uint64_t)setup.duration);
+        assert_int_equal(ticks,
+                         rig.timeline->hides_idle ? rig.runner->true_ticks[functions] : (uint64_t)setup.duration);
     }
 }
 
@@ -175,14 +176,14 @@ static void random_workloads_start_in_equilibrium(void **state G_GNUC_UNUSED) {
         " {name: c, every: 1000, steps: [{name: d, time: 'lognormal:1s:2s'}, {name: e, time: 1s, every: 2}]}]");
     static const double SHARES[] = {0.5, 0.125, 0, 0.25, 0.125}; // of a mean pass of 4 ms
     const double trials = 4000;
-    g_autoptr(Course) course = course_new(workload, &(Sampler){0}, false, NULL);
-    g_autoptr(Cursor) cursor = cursor_new(course);
+    g_autoptr(IndexedTimeline) timeline = indexed_timeline_new(workload, &(Sampler){0}, false, NULL);
+    g_autoptr(Cursor) cursor = cursor_new(timeline);
     for (Time time = 0; time <= SECOND; time += SECOND / 2) {
         double seen[G_N_ELEMENTS(SHARES)] = {0};
         for (uint64_t trial = 0; trial < (uint64_t)trials; trial++) {
             cursor_start(cursor, 1, trial, RANDOM_PHASE);
             cursor_advance(cursor, time, NEVER, false);
-            seen[course->true_label[cursor->segment.activity]] += 1 / trials;
+            seen[timeline->true_label[cursor->segment.activity]] += 1 / trials;
         }
         for (size_t i = 0; i < G_N_ELEMENTS(SHARES); i++)
             assert_near(seen[i], SHARES[i], 4 * sqrt(SHARES[i] * (1 - SHARES[i]) / trials));

@@ -1,5 +1,5 @@
 // Each of a machine's mechanisms alone, against what must follow from it.
-#include "experiments/simulate.h"
+#include "experiments/simulate/simulate.h"
 #include "tests/unit/check.h"
 #include "workloads/load.h"
 

@@ -1,6 +1,6 @@
 // The verdict's false alarms and its power, with simulated runs standing in for measured ones.
-#include "experiments/simulate.h"
-#include "experiments/verdict.h"
+#include "experiments/simulate/simulate.h"
+#include "experiments/validate/verdict.h"
 #include "tests/unit/check.h"
 #include "workloads/load.h"
 

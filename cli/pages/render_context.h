@@ -1,0 +1,55 @@
+// What simulate has found, and the parts that its usual page and its views build from that.
+#pragma once
+
+#include "cli/options/model_options.h"
+#include "cli/output/panels.h"
+
+enum { MOST_PLOTTED_SAMPLERS = 3 };
+
+typedef struct {
+    const Arguments *arguments;
+    const Model *model;
+    const GPtrArray *results; // Result, as the document's "results" has them
+    uint64_t trials;          // as the user gave them, or 0
+    size_t top;               // how many functions to show, or 0 for a screenful
+    Progress progress;
+    Report *report;
+} RenderContext;
+
+static inline const Result *render_result(const RenderContext *render, size_t index) {
+    return render->results->pdata[index];
+}
+
+// A result's part of the document, and of the progress.
+json_object *render_document(const RenderContext *render, size_t index);
+Progress render_progress(const RenderContext *render, size_t index);
+
+// How many samplers the plot shows. Warns where that is not all.
+size_t render_plotted(const RenderContext *render);
+
+// The function to follow: --function, or the one that the first troubled sampler gets most wrong.
+size_t render_function(const RenderContext *render, const Result *result);
+
+// Such as "fixed, every 1 ms". The caller frees it.
+char *sampling_words(const Setup *setup);
+
+// The workload, then what was done with it.
+void render_heading(const RenderContext *render, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// Adds "Under SAMPLER, FINDING." to a conclusion. Where the sampler before had the same finding, they share it.
+void add_under(GString *words, const Setup *setup, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+// Up to `most` rows: those with a share above 0 in any of `columns`, or the largest by the first such column.
+// The caller frees the array with json_object_put.
+json_object *rows_with_shares(json_object *rows, const Column *columns, size_t most, size_t *left_out);
+
+// How many functions a sampler's section of a table has room for, and the line that owns up to the rest.
+size_t render_most_rows(const RenderContext *render);
+void render_left_out(const RenderContext *render, size_t count);
+
+// A table with a section for each sampler, of the rows at `path` in its result. `notes` may add to each one's title.
+void render_table(const RenderContext *render, const Column *columns, const char *path, char *const *notes);
+
+// A panel of bars for each sampler, of the rows that `columns` would show.
+void render_bars(const RenderContext *render, Panels *panels, const Column *columns, const char *path,
+                 const char *x_label, const Series *series, double scale);

@@ -1,0 +1,117 @@
+#include "experiments/simulate/diagnosis.h"
+
+#include "base/arithmetic.h"
+#include "sim/schedule.h"
+
+const char *const FINDING_NAMES[] = {"sound", "noisy", "beating", "locked", "biased", "empty"};
+
+#define SOUND_DESIGN_EFFECT 1.5
+enum { CURE_TRIALS = 200, FEWEST_CURE_TRIALS = 10, FEW_BEATS = 3 };
+
+static double best_rmse(const FunctionResult *function) {
+    return isnan(function->rmse_theory) ? function->rmse.value : function->rmse_theory;
+}
+
+// The squared error beyond a sound sampler's that is too large to be Monte Carlo noise.
+static double excess_error(const Result *result, const FunctionResult *function) {
+    double samples = fmax(result->samples, 1), trials = (double)(result->trials - result->empty_trials);
+    double allowed = SOUND_DESIGN_EFFECT * fmax(function->true_share * (1 - function->true_share), 0) / samples;
+    // Theory speaks of all phases, so it says nothing of a function that a few short trials never met.
+    if (!isnan(function->rmse_theory) && (allowed > 0 || !result->method))
+        return square(function->rmse_theory) - allowed - 1e-15;
+    // In so few samples its error may be ordinary, but no run of so many would have left it without a hit.
+    double fair_hits = result->samples * function->true_share;
+    if (function->highest == 0 && fair_hits > 0.1 && fair_hits * trials > 20) return square(function->true_share);
+    // A rare function's few hits weigh heavily, as a Poisson count's do.
+    double spread = sqrt((2 + 1 / (samples * function->true_share + 1 / trials)) / trials);
+    // The more functions there are, the further the unluckiest strays, if only in a single trial.
+    double sigmas = sqrt(9 + 2 * log((double)result->function_count / 2 + 0.5));
+    return square(function->rmse.value) - allowed * (1 + sigmas * spread) - square((2 * sigmas - 5) / samples) / trials;
+}
+
+static Finding finding_for(const Result *result, const FunctionResult *function) {
+    const Resonance *resonance = &result->resonance;
+    Cadence cadence = cadence_of(&result->setup.sampler);
+    bool wanders = cadence.irregular || (cadence.sums && cadence.draw != DRAW_NONE);
+    // Over random phases a lock is unbiased, and no unbiased estimate varies by more than p (1 - p).
+    double share = function->true_share, trials = (double)(result->trials - result->empty_trials);
+    bool beyond_lock = result->setup.phase == RANDOM_PHASE &&
+                       square(function->bias.value) > 16 * share * (1 - share) / trials &&
+                       square(function->bias.value) > square(function->rmse.value) / 2;
+    if (beyond_lock) return FINDING_BIASED;
+    if (resonance->order && (resonance->by_tick || !wanders) && !resonance->slips && !result->setup.machine) {
+        if (isinf(resonance->beat)) return FINDING_LOCKED;
+        if (FEW_BEATS * resonance->beat > (double)result->setup.duration) return FINDING_BEATING;
+    }
+    Figure bias = function->bias;
+    bool biased = fabs(bias.value) > 4 * bias.error && square(bias.value) > square(function->rmse.value) / 3;
+    return biased ? FINDING_BIASED : FINDING_NOISY;
+}
+
+Diagnosis diagnose(const Result *result) {
+    if (result->method && result->empty_trials == result->trials) return (Diagnosis){FINDING_EMPTY, 0, NAN, NAN};
+    bool sound = true;
+    for (size_t i = 0; i < result->function_count; i++) sound &= !(excess_error(result, &result->functions[i]) > 0);
+    size_t worst = 0;
+    double highest = -INFINITY;
+    for (size_t i = 0; i < result->function_count; i++) {
+        const FunctionResult *function = &result->functions[i];
+        double score = sound ? best_rmse(function) : excess_error(result, function);
+        // Two functions share one error, and the smaller one suffers more from it.
+        score *= 1 - 1e-3 * function->true_share;
+        if (!(score > highest)) continue;
+        highest = score;
+        worst = i;
+    }
+    const FunctionResult *function = &result->functions[worst];
+    double rmse = best_rmse(function), variance = function->true_share * (1 - function->true_share);
+    return (Diagnosis){sound ? FINDING_SOUND : finding_for(result, function), worst, rmse,
+                       isnan(function->design_effect) ? NAN : square(rmse) * fmax(result->samples, 1) / variance};
+}
+
+static const struct {
+    const char *options;
+    SamplerKind kind; // SAMPLER_FIXED keeps the sampler
+    double jitter;
+} CHANGES[] = {{"--first random", SAMPLER_FIXED, 0},
+               {"--jitter 50%", SAMPLER_JITTER, 0.5},
+               {"--sampler grid --jitter 50%", SAMPLER_GRID, 0.5},
+               {"--sampler poisson", SAMPLER_POISSON, 0}};
+
+static bool apply_change(size_t change, Sampler *sampler) {
+    SamplerKind kind = CHANGES[change].kind;
+    if (kind == SAMPLER_FIXED) {
+        bool differs = sampler->first != FIRST_RANDOM;
+        sampler->first = FIRST_RANDOM;
+        return differs;
+    }
+    if (kind == SAMPLER_JITTER && sampler->kind != SAMPLER_JITTER) return false;
+    if (kind == sampler->kind && CHANGES[change].jitter <= sampler->jitter) return false;
+    sampler->kind = kind;
+    sampler->jitter = CHANGES[change].jitter;
+    sampler->wakeup = constant_time(0);
+    return true;
+}
+
+bool find_cure(const Study *study, const Result *result, Progress progress, Cure *cure, GError **error) {
+    *cure = (Cure){NULL, NAN, true};
+    size_t function = diagnose(result).function;
+    for (size_t change = 0; change < G_N_ELEMENTS(CHANGES) && !cure->options; change++) {
+        Setup setup = result->setup;
+        if (!apply_change(change, &setup.sampler)) continue;
+        g_autofree Result *changed = predict(study, &setup, error);
+        if (!changed) return false;
+        if (changed->no_theory) {
+            Study brief = study_aside(study, 0);
+            // Too few trials could not show that a change has failed.
+            cure->tried = affordable_trials(&brief, &setup, 1, CURE_TRIALS, DEFAULT_WORK / 8, NULL) &&
+                          brief.trials >= FEWEST_CURE_TRIALS;
+            if (!cure->tried) return true;
+            g_free(changed);
+            if (!(changed = simulate(&brief, &setup, progress, error))) return false;
+        }
+        if (diagnose(changed).finding == FINDING_SOUND)
+            *cure = (Cure){CHANGES[change].options, best_rmse(&changed->functions[function]), true};
+    }
+    return true;
+}

@@ -1,0 +1,238 @@
+// A sample goes through stages: due -> noticed at a tick -> skid -> held while uninterruptible -> read.
+#include "base/arithmetic.h"
+#include "sim/engine/engine_state.h"
+
+#include "workloads/blame.h"
+
+// The timer runs on meanwhile.
+static void delay_program(Engine *engine, Time delay) {
+    hold_up_program(engine, delay);
+    if (engine->sampler->clock != CLOCK_EVENT) engine->timer_lag += delay;
+}
+
+// Stretches what is left of this segment's cold spell.
+static void pay_for_cold_caches(Engine *engine) {
+    Time until = MIN(engine->cold_until, engine->cursor->segment.end);
+    if (until <= engine->cold_paid_until) return;
+    if (!cursor_activity(engine->cursor)->blocked)
+        delay_program(engine, llround(engine->sampler->slowdown * (double)(until - engine->cold_paid_until)));
+    engine->cold_paid_until = until;
+}
+
+static void absorb_overrun(Engine *engine) {
+    const Cursor *cursor = engine->cursor;
+    Time change = segment_absorb_overrun(&cursor->segment, cursor->timeline->workload->period, engine->overrun);
+    engine->delay += change;
+    if (engine->sampler->clock == CLOCK_WALL) engine->timer_lag += change;
+    engine->overrun = 0;
+}
+
+INLINE void deliver(Engine *engine, Flight flight) {
+    Trial *trial = engine->trial;
+    const Activity *activity = cursor_activity(engine->cursor);
+    const IndexedTimeline *timeline = engine->cursor->timeline;
+    uint32_t seen = blame_after_skid(timeline->workload, engine->cursor->segment.activity, &engine->random);
+    Label label = timeline->sample_label[seen];
+    Time program_time = MAX(flight.time - engine->delay, engine->cursor->segment.begin);
+    tally_add(trial->tally, label);
+    if (trial->callbacks.sample && label != LABEL_NONE)
+        trial->callbacks.sample(
+            trial->callbacks.context,
+            &(SimulatedSample){flight.time, program_time, workload_activity(timeline->workload, seen)->blamed, label});
+    if (!engine->disturbs || activity->blocked) return;
+    delay_program(engine, flight.cost);
+    if (engine->sampler->slowdown == 0) return;
+    engine->cold_until = MAX(engine->cold_until, program_time + engine->sampler->slowdown_for);
+    engine->cold_paid_until = MAX(engine->cold_paid_until, program_time);
+    pay_for_cold_caches(engine);
+}
+
+static bool is_asleep(const Engine *engine) {
+    return engine->sampler->clock == CLOCK_CPU && cursor_activity(engine->cursor)->blocked;
+}
+
+static inline void read_stack(Engine *engine, Flight flight) {
+    if (!cursor_activity(engine->cursor)->uninterruptible && !is_asleep(engine))
+        deliver(engine, flight);
+    else if (engine->held.time != NEVER || engine->cursor->segment.begin > engine->give_up_time)
+        engine->trial->lost++;
+    else
+        engine->held = (Flight){engine->cursor->segment.end, flight.cost};
+}
+
+INLINE Time draw(Engine *engine, const Distribution *time) {
+    return distribution_is_random(time) ? distribution_draw(time, &engine->random) : time->first;
+}
+
+static inline void start_skid(Engine *engine, Flight flight) {
+    const Machine *machine = engine->trial->setup->machine;
+    Time skid = draw(engine, &engine->sampler->skid) + draw(engine, &cursor_activity(engine->cursor)->skid) +
+                (machine ? draw(engine, &machine->lateness) : 0);
+    flight.time += skid;
+    GArray *skidding = engine->skidding;
+    if (skid == 0 || (skidding->len == 0 && flight.time - engine->delay < engine->cursor->segment.end)) {
+        read_stack(engine, flight);
+        return;
+    }
+    size_t place = skidding->len;
+    while (place > engine->landed && g_array_index(skidding, Flight, place - 1).time > flight.time) place--;
+    g_array_insert_val(skidding, place, flight);
+}
+
+static void end_skid(Engine *engine) {
+    Flight flight = g_array_index(engine->skidding, Flight, engine->landed++);
+    if (2 * engine->landed >= engine->skidding->len) {
+        g_array_remove_range(engine->skidding, 0, engine->landed);
+        engine->landed = 0;
+    }
+    read_stack(engine, flight);
+}
+
+static Time tick_at_or_after(const Engine *engine, Time time) {
+    Time tick = engine->sampler->tick;
+    return engine->tick_origin + (time - engine->tick_origin + tick - 1) / tick * tick;
+}
+
+// The kernel looks at a CPU timer only on the ticks that find the program running.
+static void notice_tick(Engine *engine) {
+    Flight flight = engine->at_tick;
+    engine->at_tick.time = NEVER;
+    engine->last_tick = flight.time;
+    if (!is_asleep(engine))
+        start_skid(engine, flight);
+    else if (engine->cursor->segment.begin > engine->give_up_time)
+        engine->trial->lost++;
+    else
+        engine->at_tick.time = tick_at_or_after(engine, engine->cursor->segment.end + engine->delay);
+}
+
+inline void engine_fall_due(Engine *engine, Time time) {
+    Time cost = engine->trial->schedule.cost;
+    if (engine->interference.machine)
+        cost = engine_leave_sample_on_machine(engine);
+    else
+        schedule_next(&engine->trial->schedule);
+    if (!engine->sampler->tick)
+        start_skid(engine, (Flight){time, cost});
+    else if (engine->at_tick.time == NEVER && time > engine->last_tick)
+        engine->at_tick = (Flight){tick_at_or_after(engine, time), cost};
+    else
+        engine->trial->lost++;
+}
+
+static void release_held(Engine *engine) {
+    Flight flight = {engine->held.time + engine->delay, engine->held.cost};
+    engine->held.time = NEVER;
+    read_stack(engine, flight);
+}
+
+static void take_truth(Engine *engine) {
+    uint64_t *ticks = engine->trial->true_ticks;
+    size_t total = engine->cursor->timeline->labels->function_count;
+    cursor_true_ticks(engine->cursor, engine->trial->setup->duration, ticks);
+    engine->truth_taken = true;
+    engine->rare_time = NEVER;
+    if (engine->missed_ticks) engine->window_open = false;
+    if (!engine->missed_ticks || engine->missed_ticks[total] == ticks[total]) return;
+    for (size_t i = 0; i <= total; i++) ticks[i] -= engine->missed_ticks[i];
+}
+
+// Where two fall together, the earlier in this list goes first.
+typedef enum { TRUTH, CLOSE, RARE, WARM, RELEASE, LAND, TICK, NOTHING } Event;
+
+// The next event, and its program time, other than a sample's falling due.
+static inline Event next_event(const Engine *engine, Time *time) {
+    Time duration = engine->trial->setup->duration;
+    Time times[NOTHING] = {
+        [TRUTH] = engine->truth_taken ? NEVER : duration,
+        [CLOSE] = engine->window_open ? engine->close_time - engine->delay : NEVER,
+        [RARE] = engine->rare_time,
+        [WARM] = engine->cold_paid_until < engine->cold_until ? engine->cold_paid_until : NEVER,
+        [RELEASE] = engine->held.time,
+        [LAND] = engine->skidding->len ? g_array_index(engine->skidding, Flight, engine->landed).time - engine->delay
+                                       : NEVER,
+        [TICK] = engine->at_tick.time == NEVER ? NEVER : engine->at_tick.time - engine->delay,
+    };
+    Event first = NOTHING;
+    *time = NEVER;
+#pragma GCC unroll 8
+    for (Event event = 0; event < NOTHING; event++) {
+        first = times[event] < *time ? event : first;
+        *time = MIN(*time, times[event]);
+    }
+    return first;
+}
+
+static bool handle_rare(Engine *engine) {
+    Trial *trial = engine->trial;
+    bool polls = engine->poll_time == engine->rare_time;
+    double done = (double)engine->rare_time / (double)trial->setup->duration;
+    if (polls)
+        engine->poll_time += trial->poll_interval;
+    else
+        engine_interrupt(engine);
+    engine->rare_time = MIN(engine->poll_time, engine->interruption_time);
+    return !polls || trial->callbacks.keep_going(trial->callbacks.context, done);
+}
+
+static bool handle(Engine *engine, Event event) {
+    if (event == TRUTH) take_truth(engine);
+    if (event == CLOSE) engine->window_open = false;
+    if (event == WARM) pay_for_cold_caches(engine);
+    if (event == RELEASE) release_held(engine);
+    if (event == LAND) end_skid(engine);
+    if (event == TICK) notice_tick(engine);
+    return event != RARE || handle_rare(engine);
+}
+
+static bool run(Engine *engine) {
+    Cursor *cursor = engine->cursor;
+    Time time;
+    for (Event event; (event = next_event(engine, &time)) != NOTHING;) {
+        Time ticks = engine->window_open ? engine->trial->schedule.due - engine->timer_lag : NEVER;
+        cursor_advance(cursor, time, ticks, engine->overrun > 0);
+        Time due_time = ticks < cursor->segment.ticks_end ? segment_time_at(&cursor->segment, ticks) : NEVER;
+        if (engine->overrun > 0 && cursor_activity(cursor)->ends_pass)
+            absorb_overrun(engine);
+        else if (due_time < time)
+            engine_fall_due(engine, due_time + engine->delay);
+        else if (!handle(engine, event))
+            return false;
+    }
+    return true;
+}
+
+bool engine_run(Trial *trial) {
+    const Setup *setup = trial->setup;
+    const Workload *workload = trial->cursor->timeline->workload;
+    g_autoptr(GArray) skidding = g_array_new(false, false, sizeof(Flight));
+    Time tick = setup->sampler.tick;
+    // A sample that waits this long never lands: every tick finds the program asleep, or nothing can be interrupted.
+    double patience = (double)setup->duration + 2 * (workload->longest_pass + workload->mean_pass) + 100 * (double)tick;
+    bool played = setup->machine && setup->machine->played;
+    g_autofree uint64_t *missed_ticks = played ? g_new0(uint64_t, trial->tally->labels->function_count + 1) : NULL;
+    Engine engine = {
+        .trial = trial,
+        .sampler = &setup->sampler,
+        .cursor = trial->cursor,
+        .random = random_stream(setup->seed, trial->number, STREAM_DELIVERY),
+        .disturbs = setup_disturbs(setup) || (setup->machine && setup->pace == PACE_WORK),
+        .window_open = true,
+        .close_time = played ? NEVER / 2 : setup->duration, // a played run goes on until its truth is taken
+        .poll_time = trial->callbacks.keep_going ? trial->poll_interval : NEVER,
+        .at_tick.time = NEVER,
+        .last_tick = INT64_MIN,
+        .held.time = NEVER,
+        .skidding = skidding,
+        .give_up_time = setup->duration + (Time)fmin(patience, (double)LONGEST_TIME),
+        .interruption_time = NEVER,
+        .missed_ticks = missed_ticks,
+    };
+    if (setup->machine) {
+        engine.interference = interference_start(setup, trial->cursor->timeline, trial->number);
+        engine_await_interruption(&engine, 0);
+    }
+    engine.rare_time = MIN(engine.poll_time, engine.interruption_time);
+    if (tick && setup->phase == RANDOM_PHASE) engine.tick_origin = -(Time)random_below(&engine.random, tick);
+    return run(&engine);
+}

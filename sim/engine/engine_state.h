@@ -1,0 +1,56 @@
+// What the engine's two files share: engine.c takes samples, and engine_machine.c lets a machine get in the way.
+//
+// The cursor runs on the undisturbed timeline, in "program time". What sampling costs the program is kept apart, as
+// the delay from there to the wall clock.
+#pragma once
+
+#include "sim/engine/engine.h"
+#include "sim/engine/interference.h"
+
+// A sample on its way.
+typedef struct {
+    Time time; // of its next stage; NEVER where there is no sample
+    Time cost;
+} Flight;
+
+typedef struct {
+    Trial *trial;
+    const Sampler *sampler;
+    Cursor *cursor;
+    Random random;
+    bool disturbs;
+    // What comes next.
+    bool window_open, truth_taken;
+    Time close_time;  // wall time
+    Time poll_time;   // program time
+    Time rare_time;   // the sooner of that and the interruption's, so that the main loop looks at one
+    Flight at_tick;   // wall time
+    Flight held;      // program time
+    GArray *skidding; // Flights in order of wall time, from `landed` on
+    size_t landed;
+    Time tick_origin, last_tick, give_up_time;
+    // The observer's effect.
+    Time delay;     // wall time less program time
+    Time timer_lag; // the timer less the cursor's ticks
+    Time overrun;   // delay since the pass began
+    Time cold_until, cold_paid_until;
+    // Only with a machine.
+    Interference interference;
+    Time interruption_time; // program time
+    uint64_t *missed_ticks; // in a played run, by function and in total: what passed while the program was absent
+} Engine;
+
+static inline void hold_up_program(Engine *engine, Time delay) {
+    engine->delay += delay;
+    if (engine->cursor->timeline->workload->period) engine->overrun += delay;
+}
+
+// Sends the schedule's sample on its way at this wall time, and moves on to the next.
+void engine_fall_due(Engine *engine, Time time);
+
+// Moves the schedule past its sample, to when the machine can deliver another. Returns what the sample costs.
+Time engine_leave_sample_on_machine(Engine *engine);
+
+// Sets `interruption_time` to the first after `now`; and plays out the one that is due then.
+void engine_await_interruption(Engine *engine, Time now);
+void engine_interrupt(Engine *engine);

@@ -1,0 +1,31 @@
+// Fast ways to sample a plain setup (see setup_is_plain). They take the engine's own draws, so they find its hits.
+#pragma once
+
+#include "sim/engine/engine.h"
+#include "sim/kernels/phase_reading.h"
+
+// A trial's window, in ticks.
+typedef struct {
+    const PhaseTable *table;
+    Time start;         // where a sample due at 0 reads the phase table
+    Time length;        // samples due before this count
+    SplitCount *counts; // by phase table label; all 0 between uses
+} PhaseWindow;
+
+// For a cadence without draws. Exact.
+typedef struct FixedKernel FixedKernel;
+FixedKernel *fixed_kernel_new(void);
+void fixed_kernel_free(FixedKernel *kernel);
+bool fixed_kernel_run(FixedKernel *kernel, Trial *trial, const PhaseWindow *window);
+
+// Whether Euclid's algorithm counts so many slots sooner than they could be visited.
+bool fixed_kernel_counts(size_t arcs, double slots);
+
+// For a cadence with draws. It places a sample to a few parts in 2^32 of the cycle.
+typedef struct VectorKernel VectorKernel;
+VectorKernel *vector_kernel_new(double slots);
+void vector_kernel_free(VectorKernel *kernel);
+bool vector_kernel_run(VectorKernel *kernel, Trial *trial, const PhaseWindow *window);
+
+// Up to here, comparing each sample with every arc's end is quicker than looking it up.
+enum { MOST_COMPARED_ARCS = 25 };

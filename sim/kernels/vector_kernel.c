@@ -1,0 +1,239 @@
+// Random gaps on a repeating timeline, a block at a time. Each lane takes a chunk of consecutive samples:
+//
+// 1. The lanes draw, and add up their draws.
+// 2. The lanes' totals give each chunk its exact start, and show where the window ends.
+// 3. The lanes turn their sums into phases, and count them.
+#include "sim/kernels/kernels.h"
+
+enum { BLOCKS_PER_POLL = 1 << 12, HALF_TURN = INT32_MIN };
+
+struct VectorKernel {
+    int32_t block[(MOST_ROWS + SPARE_ROWS) * MOST_LANES] __attribute__((aligned(64)));
+    int32_t phases[MOST_ROWS * MOST_LANES];
+    Label labels[MOST_ROWS * MOST_LANES]; // of the phases, where they have been read
+    uint32_t doubtful[MOST_ROWS * MOST_LANES + PHASE_TABLE_LISTED_AT_ONCE];
+    SplitCount *lane_counts; // made when first needed; all 0 between uses
+    Placing placing;
+    size_t rows, chunks_per_batch;
+    // For the cadence last seen, as 64-bit fractions of a turn.
+    Cadence cadence;
+    uint64_t gap_phase, unit_phase;
+};
+
+// Where a trial has got to.
+typedef struct {
+    VectorKernel *kernel;
+    const PhaseTable *table;
+    const Schedule *schedule;
+    Tally *tally;
+    SplitCount *counts;   // not yet in the tally
+    size_t counted_batch; // where they will go
+    size_t width;
+    Time limit; // the window's end, from the schedule's origin
+    uint64_t origin_phase;
+    uint64_t index, chunk; // of the block's first sample and lane
+    int64_t x;             // before that sample
+    size_t used;           // lanes with a sample in the window
+    size_t last_rows;      // how many the last of them has; the others are full
+} Sweep;
+
+VectorKernel *vector_kernel_new(double slots) {
+    VectorKernel *kernel = g_aligned_alloc0(1, sizeof *kernel, 64);
+    uint64_t batch_slots = tally_shape(slots, MOST_BATCHES, 0).batch_slots;
+    kernel->chunks_per_batch = (batch_slots + MOST_ROWS - 1) / MOST_ROWS;
+    kernel->rows = (batch_slots + kernel->chunks_per_batch - 1) / kernel->chunks_per_batch;
+    return kernel;
+}
+
+void vector_kernel_free(VectorKernel *kernel) {
+    if (kernel) g_free(kernel->lane_counts);
+    g_aligned_free(kernel);
+}
+
+static void adopt_cadence(VectorKernel *kernel, const Cadence *cadence, const PhaseTable *table) {
+    if (cadence->gap == kernel->cadence.gap && cadence->unit == kernel->cadence.unit) return;
+    kernel->cadence = *cadence;
+    kernel->gap_phase = phase_table_turn(table, cadence->gap);
+    kernel->unit_phase = (uint64_t)(fmodl((long double)cadence->unit / guide_length(&table->guide), 1) * 0x1p64L);
+    int32_t fraction = (int32_t)(uint32_t)kernel->unit_phase;
+    kernel->placing.whole = (kernel->unit_phase - (uint64_t)(int64_t)fraction) >> 32;
+    kernel->placing.fraction = (float)fraction * 0x1p-32F;
+    for (size_t row = 0; row < kernel->rows; row++) kernel->placing.by_row[row] = row * kernel->gap_phase >> 32;
+}
+
+// How many of a lane's samples are in the window, given the index and x before it.
+static size_t rows_in_window(const Sweep *sweep, size_t lane, uint64_t index, int64_t x) {
+    const Cadence *cadence = &sweep->kernel->cadence;
+    const int32_t *sums = sweep->kernel->block + lane;
+    size_t rows = sweep->kernel->rows, width = sweep->width;
+    Time over = cadence_offset(cadence, index + rows - 1, x + sums[(rows - 1) * width]) - sweep->limit;
+    if (over < 0) return rows;
+    // Even gaps give a close guess.
+    size_t count = rows - 1 - MIN((size_t)(over / cadence->gap), rows - 1);
+    while (count > 0 && cadence_offset(cadence, index + count - 1, x + sums[(count - 1) * width]) >= sweep->limit)
+        count--;
+    while (cadence_offset(cadence, index + count, x + sums[count * width]) < sweep->limit) count++;
+    return count;
+}
+
+// Gives each lane its starting phase. Returns whether the window goes on past this block.
+static bool anchor_lanes(Sweep *sweep) {
+    VectorKernel *kernel = sweep->kernel;
+    size_t rows = kernel->rows, width = sweep->width;
+    const int32_t *totals = kernel->block + (rows - 1) * width;
+    int64_t x = sweep->x;
+    uint64_t phase = sweep->origin_phase + sweep->index * kernel->gap_phase, chunk_phase = rows * kernel->gap_phase;
+    for (size_t lane = 0; lane < width; lane++, phase += chunk_phase) {
+        kernel->placing.by_lane[lane] = (uint32_t)((phase + x * kernel->unit_phase) >> 32) + (uint32_t)HALF_TURN;
+        x += kernel->cadence.sums ? totals[lane] : 0;
+    }
+    sweep->x = x;
+    for (sweep->used = width; sweep->used > 0; sweep->used--) {
+        size_t lane = sweep->used - 1;
+        x -= kernel->cadence.sums ? totals[lane] : 0;
+        sweep->last_rows = rows_in_window(sweep, lane, sweep->index + lane * rows, x);
+        if (sweep->last_rows > 0) break;
+    }
+    sweep->index += width * rows;
+    return sweep->used == width && sweep->last_rows == rows;
+}
+
+static size_t rows_of(const Sweep *sweep, size_t lane) {
+    return lane + 1 == sweep->used ? sweep->last_rows : sweep->kernel->rows;
+}
+
+// How many lanes, from `lane` on, count toward the same batch. Closes the batch before where that is full.
+static size_t open_batch_at(Sweep *sweep, size_t lane) {
+    VectorKernel *kernel = sweep->kernel;
+    size_t last = sweep->tally->shape.batches - 1, chunk = sweep->chunk + lane;
+    if (sweep->counted_batch < last && chunk == (sweep->counted_batch + 1) * kernel->chunks_per_batch)
+        tally_take_counts(sweep->tally, sweep->counted_batch++, sweep->counts);
+    size_t left = sweep->used - lane;
+    return sweep->counted_batch < last ? MIN((sweep->counted_batch + 1) * kernel->chunks_per_batch - chunk, left)
+                                       : left;
+}
+
+static void count_by_comparing(Sweep *sweep) {
+    VectorKernel *kernel = sweep->kernel;
+    const PhaseTable *table = sweep->table;
+    size_t width = sweep->width, last = table->count - 1, rows = kernel->rows, used = sweep->used;
+    // Phases past the window's end become the lowest there is, which is past no arc.
+    for (size_t row = sweep->last_rows; row < rows; row++) kernel->phases[row * width + used - 1] = INT32_MIN;
+    int32_t above[MOST_COMPARED_ARCS * MOST_LANES] __attribute__((aligned(64)));
+    sweep->schedule->lanes->count_above(kernel->phases, rows, table->arcs, last, above);
+    for (size_t first = 0, end; first < used; first = end) {
+        end = first + open_batch_at(sweep, first);
+        uint32_t left = (end - first - 1) * rows + rows_of(sweep, end - 1);
+        for (size_t arc = 0; arc < last; arc++) {
+            uint32_t beyond = 0;
+#pragma GCC unroll 8
+            for (size_t lane = first; lane < end; lane++) beyond += above[arc * width + lane];
+            sweep->counts[table->arcs[arc].label].halves[0] += left - beyond;
+            left = beyond;
+        }
+        sweep->counts[table->arcs[last].label].halves[0] += left;
+    }
+}
+
+static void count_stretch(const Sweep *sweep, bool already_read, size_t first, size_t count, size_t stride) {
+    if (already_read)
+        phase_table_count_labels(sweep->kernel->labels + first, count, stride, sweep->counts);
+    else
+        phase_table_count_phases(sweep->table, sweep->kernel->phases + first, count, stride, sweep->counts);
+}
+
+static void count_by_looking_up(Sweep *sweep, bool already_read) {
+    VectorKernel *kernel = sweep->kernel;
+    size_t width = sweep->width;
+    for (size_t first = 0, end; first < sweep->used; first = end) {
+        end = first + open_batch_at(sweep, first);
+        // Rows that count toward one batch in every lane lie side by side.
+        size_t whole_rows = end - first == width ? rows_of(sweep, end - 1) : 0;
+        count_stretch(sweep, already_read, 0, whole_rows * width, 1);
+        for (size_t lane = first; lane < end && whole_rows < kernel->rows; lane++)
+            count_stretch(sweep, already_read, whole_rows * width + lane, rows_of(sweep, lane) - whole_rows, width);
+    }
+}
+
+static void record_run(const Sweep *sweep) {
+    for (size_t lane = 0; lane < sweep->used; lane++)
+        phase_table_record_run(sweep->table, sweep->kernel->labels + lane, rows_of(sweep, lane), sweep->width,
+                               sweep->tally);
+}
+
+static Draws next_draws(const Sweep *sweep) {
+    const VectorKernel *kernel = sweep->kernel;
+    return (Draws){kernel->cadence.draw, sweep->schedule->key, sweep->index, kernel->rows, 1, kernel->cadence.sums};
+}
+
+// Counts a full block in one pass, where its lanes are all of one batch or each of its own. Returns whether it did.
+static bool turn_block_over(Sweep *sweep, const Draws *next) {
+    VectorKernel *kernel = sweep->kernel;
+    const Lanes *lanes = sweep->schedule->lanes;
+    if (open_batch_at(sweep, 0) == sweep->width) {
+        lanes->turn_over(&kernel->placing, next, kernel->rows, kernel->block, sweep->table, sweep->counts, false);
+        return true;
+    }
+    if (kernel->chunks_per_batch > 1 || sweep->table->dropped >= LANE_COUNTS) return false;
+    if (!kernel->lane_counts) kernel->lane_counts = g_new0(SplitCount, MOST_LANES * LANE_COUNTS);
+    lanes->turn_over(&kernel->placing, next, kernel->rows, kernel->block, sweep->table, kernel->lane_counts, true);
+    size_t last = sweep->tally->shape.batches - 1;
+    for (size_t lane = 0; lane < sweep->width; lane++)
+        tally_take_counts(sweep->tally, MIN(sweep->chunk + lane, last), kernel->lane_counts + lane * LANE_COUNTS);
+    sweep->counted_batch = MIN(sweep->chunk + sweep->width, last);
+    return true;
+}
+
+// Takes a block of draws. Returns whether the window goes on, and then leaves the next block's.
+static bool sweep_block(Sweep *sweep) {
+    VectorKernel *kernel = sweep->kernel;
+    const PhaseTable *table = sweep->table;
+    bool open = anchor_lanes(sweep);
+    if (sweep->used == 0) return false;
+    Draws next = next_draws(sweep);
+    bool records = sweep->tally->run_length < sweep->tally->shape.run_capacity;
+    bool compares = table->count <= MOST_COMPARED_ARCS,
+         reads = records || (!compares && phase_table_wants_reading(table));
+    if (!open || compares || reads || !turn_block_over(sweep, &next)) {
+        sweep->schedule->lanes->place(&kernel->placing, open ? &next : NULL, kernel->rows, kernel->block,
+                                      kernel->phases);
+        if (reads)
+            phase_table_read(table, kernel->phases, kernel->rows * sweep->width, kernel->labels, kernel->doubtful);
+        if (records) record_run(sweep);
+        if (compares)
+            count_by_comparing(sweep);
+        else
+            count_by_looking_up(sweep, reads);
+    }
+    sweep->chunk += sweep->width;
+    return open;
+}
+
+bool vector_kernel_run(VectorKernel *kernel, Trial *trial, const PhaseWindow *window) {
+    // The first sample can lie exactly on a boundary, where rounding would show, so it is read exactly.
+    Schedule *schedule = &trial->schedule;
+    if (schedule->due >= window->length) return true;
+    tally_add(trial->tally,
+              phase_table_to_label(window->table, phase_table_label_at(window->table, window->start + schedule->due)));
+
+    adopt_cadence(kernel, &schedule->cadence, window->table);
+    Sweep sweep = {.kernel = kernel,
+                   .table = window->table,
+                   .schedule = schedule,
+                   .tally = trial->tally,
+                   .counts = window->counts,
+                   .width = schedule->lanes->width,
+                   .limit = window->length - schedule->origin,
+                   .origin_phase = phase_table_turn(window->table, window->start + schedule->origin),
+                   .index = schedule->index + 1};
+    Draws draws = next_draws(&sweep);
+    schedule->lanes->draw(&draws, kernel->rows, kernel->block);
+    const Callbacks *callbacks = &trial->callbacks;
+    bool going = true;
+    for (uint64_t blocks = 1; going && sweep_block(&sweep); blocks++)
+        if (blocks % BLOCKS_PER_POLL == 0 && callbacks->keep_going)
+            going = callbacks->keep_going(callbacks->context,
+                                          (double)sweep.index * (double)schedule->cadence.gap / (double)sweep.limit);
+    tally_take_counts(trial->tally, sweep.counted_batch, sweep.counts);
+    return going;
+}

@@ -1,0 +1,19 @@
+// How much of one harmonic's power ends up as squared error, for each kind of sampler.
+#pragma once
+
+#include "sim/schedule.h"
+
+typedef struct {
+    Cadence cadence;
+    Time cycle, window, skid; // in ticks
+} Aliasing;
+
+// For a cadence without draws, this leaves out the variance of the samples' own mean, which sim/theory/lattice.h has.
+double harmonic_gain(const Aliasing *aliasing, uint64_t harmonic);
+
+// Every later harmonic's gain is within `spread` of `typical`.
+typedef struct {
+    double typical, spread;
+} GainTail;
+
+GainTail gain_beyond(const Aliasing *aliasing, uint64_t harmonic);

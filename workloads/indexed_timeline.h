@@ -1,0 +1,54 @@
+// A workload as one kind of sampler meets it: what its timer counts, and which label each activity earns.
+// Threads share one indexed timeline, and each moves along it with its own cursor.
+#pragma once
+
+#include "samples/labels.h"
+#include "workloads/guide.h"
+#include "workloads/segment.h"
+
+typedef struct {
+    const Workload *workload;
+    Counter counter;
+    Labels *labels;
+    Label *true_label;       // by activity; LABEL_NONE where its ticks count toward no share
+    Label *sample_label;     // by activity; LABEL_NONE where a sample is discarded
+    bool hides_idle;         // some activity is blocked and has no label
+    double mean_ticks;       // in a mean pass
+    double counted_ticks;    // those of them that count toward a share
+    double *long_run_shares; // by function; as exact as the workload's mean_time
+    // The rest only where the workload has a timeline.
+    const uint32_t *activities; // by segment
+    Time rhythm;                // a trace's; see trace_rhythm
+    Guide times, ticks;
+    Time *tick_ends;
+    // Ticks by function, then their total, before every `checkpoint_stride`-th segment and at the cycle's end.
+    uint64_t *checkpoints, *cycle_ticks;
+    size_t checkpoint_stride;
+} IndexedTimeline;
+
+// Reads the sampler's clock, event and drop_idle.
+IndexedTimeline *indexed_timeline_new(const Workload *workload, const Sampler *sampler, bool inclusive, GError **error);
+void indexed_timeline_free(IndexedTimeline *timeline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IndexedTimeline, indexed_timeline_free)
+
+// Whether an indexed timeline made for one sampler serves the other.
+bool timeline_is_shared(const Sampler *a, const Sampler *b);
+
+static inline Segment timeline_segment(const IndexedTimeline *timeline, size_t index) {
+    return (Segment){guide_begin(&timeline->times, index), timeline->times.ends[index],
+                     guide_begin(&timeline->ticks, index), timeline->ticks.ends[index], timeline->activities[index]};
+}
+
+// The ticks from the start of the timeline to `time`, however many cycles on.
+Time timeline_ticks_at(const IndexedTimeline *timeline, Time time);
+
+// Credits an activity's ticks to its functions, and to the total that follows them in `ticks`.
+static inline void timeline_credit(const IndexedTimeline *timeline, uint32_t activity, uint64_t amount,
+                                   uint64_t *ticks) {
+    if (timeline->true_label[activity] == LABEL_NONE) return;
+    labels_credit(timeline->labels, timeline->true_label[activity], amount, ticks);
+    ticks[timeline->labels->function_count] += amount;
+}
+
+// Fills in each function's exact ticks in a window of the timeline, then their total.
+void timeline_true_ticks(const IndexedTimeline *timeline, Time start, Time duration, uint64_t *ticks);
