@@ -27,9 +27,9 @@ struct Remembered {
     Interval interval;
 };
 
-Estimator *estimator_new(const IntervalMethod *method, const Sampler *sampler, double confidence) {
+Estimator *estimator_new(const IntervalMethod *method, const Timing *timing, double confidence) {
     Estimator *estimator = g_new(Estimator, 1);
-    *estimator = (Estimator){method, *sampler, confidence_of(confidence),
+    *estimator = (Estimator){method, *timing, confidence_of(confidence),
                              method->from_counts ? g_new0(struct Remembered, REMEMBERED) : NULL, NULL};
     return estimator;
 }
@@ -58,10 +58,10 @@ void estimator_apply(Estimator *estimator, const Tally *tally, Interval *by_func
     }
 }
 
-TallyShape interval_tally_shape(const IntervalMethod *const *methods, size_t count, const Sampler *sampler,
+TallyShape interval_tally_shape(const IntervalMethod *const *methods, size_t count, const Timing *timing,
                                 double slots) {
     TallyShape shape = tally_shape(slots, 1, 0);
     for (size_t i = 0; i < count; i++)
-        if (methods[i]->shape) shape = methods[i]->shape(sampler, slots);
+        if (methods[i]->shape) shape = methods[i]->shape(timing, slots);
     return shape;
 }

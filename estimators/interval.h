@@ -1,8 +1,9 @@
 // Confidence intervals for each function's share, from a tally and the sampler's own settings.
 #pragma once
 
-#include "samples/sampler.h"
+#include "base/choice.h"
 #include "samples/tally.h"
+#include "samples/timing.h"
 
 #include <math.h>
 
@@ -42,7 +43,7 @@ typedef struct {
     Interval (*from_counts)(double hits, double samples, Confidence confidence);
     // Any other has these.
     void (*from_tally)(Estimator *estimator, const Tally *tally, Interval *by_function);
-    TallyShape (*shape)(const Sampler *sampler, double slots);
+    TallyShape (*shape)(const Timing *timing, double slots);
 } IntervalMethod;
 
 extern const IntervalMethod INTERVAL_METHODS[];
@@ -52,13 +53,13 @@ enum { MOST_INTERVAL_METHODS = 6 };
 // A method at work on one thread.
 struct Estimator {
     const IntervalMethod *method;
-    Sampler sampler;
+    Timing timing;
     Confidence confidence;
     struct Remembered *remembered; // runs repeat the same counts, and beta quantiles are slow
     void *scratch;                 // the method's own, freed with g_free
 };
 
-Estimator *estimator_new(const IntervalMethod *method, const Sampler *sampler, double confidence);
+Estimator *estimator_new(const IntervalMethod *method, const Timing *timing, double confidence);
 void estimator_free(Estimator *estimator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Estimator, estimator_free)
 
@@ -66,5 +67,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Estimator, estimator_free)
 void estimator_apply(Estimator *estimator, const Tally *tally, Interval *by_function);
 
 // The least that a tally of about `slots` slots must keep for these methods.
-TallyShape interval_tally_shape(const IntervalMethod *const *methods, size_t count, const Sampler *sampler,
-                                double slots);
+TallyShape interval_tally_shape(const IntervalMethod *const *methods, size_t count, const Timing *timing, double slots);

@@ -9,18 +9,18 @@
 static const Interval CANNOT_TELL = {0, 1};
 
 // The share of each period that a sample can reach whatever came before. At 1, no program can hide from it.
-static double reach_of(const Sampler *sampler) {
-    if (sampler->tick) return 0;
-    return sampler->kind == SAMPLER_POISSON ? 1 : sampler->kind == SAMPLER_GRID ? 2 * sampler->jitter : 0;
+static double reach_of(const Timing *timing) {
+    if (timing->tick_ns) return 0;
+    double width = sqrt(12) * timing->scatter;
+    return timing->rule == TIMING_POISSON ? 1 : timing->rule != TIMING_GRID ? 0 : width < 1 - 1e-9 ? width : 1;
 }
 
 // Narrower skid puts too few runs on an edge to cost the interval its coverage.
 #define BLURRING_SKID 0.01
 
-static bool is_blurred(const Sampler *sampler) {
-    if (sampler->kind == SAMPLER_GRID && sampler->jitter > 0) return sampler->jitter < 0.5;
-    return !isfinite(wander_of(sampler).memory) && sampler->kind != SAMPLER_POISSON && sampler->clock != CLOCK_EVENT &&
-           distribution_sd(&sampler->skid) > BLURRING_SKID * (double)sampler->period;
+static bool is_blurred(const Timing *timing) {
+    if (timing->rule == TIMING_GRID) return sqrt(12) * timing->scatter < 1 - 1e-9;
+    return timing->rule == TIMING_FIXED && timing->scatter > BLURRING_SKID;
 }
 
 typedef struct {
@@ -32,15 +32,15 @@ typedef struct {
     float variances[]; // then a byte for each label of the run
 } Approach;
 
-static Approach approach_for(const Sampler *sampler, TallyShape shape, Confidence confidence) {
-    Approach approach = {.reach = reach_of(sampler), .wander = wander_of(sampler), .shape = shape};
+static Approach approach_for(const Timing *timing, TallyShape shape, Confidence confidence) {
+    Approach approach = {.reach = reach_of(timing), .wander = wander_of(timing), .shape = shape};
     approach.grouping = wander_grouping(approach.wander, shape, confidence);
-    approach.reads_order = approach.reach < 1 && (!approach.grouping.count || sampler->tick);
+    approach.reads_order = approach.reach < 1 && (!approach.grouping.count || timing->tick_ns);
     return approach;
 }
 
-TallyShape robust_shape(const Sampler *sampler, double slots) {
-    Approach approach = approach_for(sampler, tally_shape(slots, MOST_BATCHES, 0), confidence_of(0.95));
+TallyShape robust_shape(const Timing *timing, double slots) {
+    Approach approach = approach_for(timing, tally_shape(slots, MOST_BATCHES, 0), confidence_of(0.95));
     return tally_shape(slots, approach.grouping.count ? MOST_BATCHES : 1,
                        approach.reads_order ? tracks_run_capacity(slots) : 0);
 }
@@ -94,27 +94,27 @@ static Approach *prepared(Estimator *estimator, const Tally *tally) {
         return known;
     size_t rows = WANDER_ROWS * tally->labels->function_count * sizeof(float);
     Approach *approach = estimator->scratch = g_realloc(known, sizeof(Approach) + rows + tally->shape.run_capacity);
-    *approach = approach_for(&estimator->sampler, tally->shape, estimator->confidence);
+    *approach = approach_for(&estimator->timing, tally->shape, estimator->confidence);
     return approach;
 }
 
 void robust_intervals(Estimator *estimator, const Tally *tally, Interval *by_function) {
     Approach *approach = prepared(estimator, tally);
-    const Sampler *sampler = &estimator->sampler;
+    const Timing *timing = &estimator->timing;
     size_t functions = tally->labels->function_count;
     double samples = (double)tally->samples, z = estimator->confidence.z;
     bool wanders = isfinite(approach->wander.memory), measured = approach->grouping.count > 0;
     if (measured) {
         wander_variances(approach->wander, &approach->grouping, tally, approach->variances);
         as_measured(approach->wander, approach->variances, tally, z, by_function);
-        if (!sampler->tick) return;
+        if (!timing->tick_ns) return;
     }
 
     uint8_t *scratch = (uint8_t *)(approach->variances + WANDER_ROWS * functions);
     Tracks tracks =
-        approach->reads_order ? find_tracks(tally, is_blurred(sampler), scratch) : (Tracks){.worth = samples};
+        approach->reads_order ? find_tracks(tally, is_blurred(timing), scratch) : (Tracks){.worth = samples};
     // The order seen is that of the samples. That of the ticks they wait for may be far lower.
-    if (sampler->tick && tracks.unseen > 0) tracks.worth = 1;
+    if (timing->tick_ns && tracks.unseen > 0) tracks.worth = 1;
     for (size_t i = 0; i < functions; i++) {
         double share = (double)(int64_t)tally->hits[i] / samples;
         if (!measured)
@@ -122,6 +122,6 @@ void robust_intervals(Estimator *estimator, const Tally *tally, Interval *by_fun
                                  ? at_the_bound(approach->wander, share, samples, z)
                                  : on_tracks(&tracks, approach->reach, share, samples, z);
         // The tick puts even a wandering sampler back on tracks.
-        if (wanders && sampler->tick) by_function[i] = hull(by_function[i], on_tracks(&tracks, 0, share, samples, z));
+        if (wanders && timing->tick_ns) by_function[i] = hull(by_function[i], on_tracks(&tracks, 0, share, samples, z));
     }
 }

@@ -4,4 +4,4 @@
 #include "estimators/interval.h"
 
 void robust_intervals(Estimator *estimator, const Tally *tally, Interval *by_function);
-TallyShape robust_shape(const Sampler *sampler, double slots);
+TallyShape robust_shape(const Timing *timing, double slots);

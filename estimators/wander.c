@@ -14,11 +14,8 @@
 #define MEMORIES_PER_GROUP 3.0
 enum { FEWEST_GROUPS = 6 };
 
-Wander wander_of(const Sampler *sampler) {
-    double jitter = sampler->kind == SAMPLER_JITTER ? sampler->jitter : 0;
-    if (sampler_waits_for_cost(sampler))
-        jitter = sqrt(3) * hypot(distribution_sd(&sampler->wakeup), distribution_sd(&sampler->cost)) /
-                 sampler_mean_gap(sampler);
+Wander wander_of(const Timing *timing) {
+    double jitter = timing->rule == TIMING_JITTER ? sqrt(3) * timing->wander : 0;
     double s = jitter < 0.5 ? fmax(sinc(2 * jitter), SECOND_LOBE) : SECOND_LOBE;
     return (Wander){1 / (1 - s), (1 + s) / (1 - s)};
 }

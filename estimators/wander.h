@@ -8,7 +8,7 @@ typedef struct {
     double cap;    // no program's design effect is higher
 } Wander;
 
-Wander wander_of(const Sampler *sampler);
+Wander wander_of(const Timing *timing);
 
 // The highest design effect that a steady function of this share can have.
 double wander_effect_bound(Wander wander, double share);

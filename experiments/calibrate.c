@@ -38,7 +38,7 @@ static bool probe_start(Probe *probe, Time busy, Time asleep, GError **error) {
         step_make_leaf(workload, workload_add_step(workload, NULL, "asleep"), constant_time(asleep),
                        (Activity){.blocked = true});
     return workload_finish(workload, error) &&
-           (probe->timeline = indexed_timeline_new(workload, &(Sampler){.clock = CLOCK_CPU}, false, error)) &&
+           (probe->timeline = indexed_timeline_new(workload, (Metric){.clock = CLOCK_CPU}, false, error)) &&
            (probe->player = player_new(probe->timeline, PIECE_PER_LABEL, error));
 }
 

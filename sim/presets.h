@@ -1,7 +1,7 @@
 // When real profilers take their samples, as read from each one's source or manual.
 #pragma once
 
-#include "samples/sampler.h"
+#include "sim/samplers/sampler.h"
 
 // How a profiler's rate is written on its command line, and so which periods it can have.
 typedef enum { SET_NEVER, SET_IN_HZ, SET_IN_NS, SET_IN_US, SET_IN_MS } RateSetting;

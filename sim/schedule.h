@@ -5,8 +5,8 @@
 // where x[i] is 0 (fixed), draw i (grid), or the sum of draws 1 to i (jitter, poisson, sleep).
 #pragma once
 
-#include "samples/sampler.h"
 #include "sim/kernels/lanes.h"
+#include "sim/samplers/sampler.h"
 
 #include <math.h>
 

@@ -1,6 +1,7 @@
 #include "workloads/indexed_timeline.h"
 
 #include "base/arithmetic.h"
+#include "base/choice.h"
 #include "workloads/loops.h"
 
 #include <string.h>
@@ -85,20 +86,20 @@ static void index_timeline(IndexedTimeline *timeline) {
     timeline->ticks = guide_new(timeline->tick_ends, count);
 }
 
-static bool plan(IndexedTimeline *timeline, const Sampler *sampler, bool inclusive, GError **error) {
+static bool build(IndexedTimeline *timeline, Metric metric, bool inclusive, GError **error) {
     const Workload *workload = timeline->workload;
-    if (sampler->clock == CLOCK_EVENT && !find_event(workload, sampler->event, &timeline->counter.event, error))
+    if (metric.clock == CLOCK_EVENT && !find_event(workload, metric.event, &timeline->counter.event, error))
         return false;
     if (inclusive && !labels_check_frames(workload->stacks, NULL, error)) return false;
-    label_activities(timeline, sampler->clock == CLOCK_CPU || sampler->drop_idle, inclusive);
+    label_activities(timeline, metric.clock == CLOCK_CPU || metric.drop_idle, inclusive);
     survey_ticks(timeline);
     if (timeline->counted_ticks == 0)
-        return sampler->clock == CLOCK_EVENT
-                   ? fail_input(error, "--event: no step of this workload makes any %s", sampler->event)
+        return metric.clock == CLOCK_EVENT
+                   ? fail_input(error, "--event: no step of this workload makes any %s", metric.event)
                    : fail_input(error, "this workload is always blocked; use --clock wall and --idle keep");
     double passes =
         workload_has_timeline(workload) ? (double)workload->cycle_passes : workload->longest_pass / workload->mean_pass;
-    if (sampler->clock == CLOCK_EVENT && timeline->mean_ticks * passes > (double)LONGEST_TIME)
+    if (metric.clock == CLOCK_EVENT && timeline->mean_ticks * passes > (double)LONGEST_TIME)
         return fail_input(error, "--event: one cycle of this workload makes over %s events",
                           count_text((double)LONGEST_TIME / EVENT).text);
     if (workload_has_timeline(workload)) index_timeline(timeline);
@@ -106,12 +107,11 @@ static bool plan(IndexedTimeline *timeline, const Sampler *sampler, bool inclusi
     return true;
 }
 
-IndexedTimeline *indexed_timeline_new(const Workload *workload, const Sampler *sampler, bool inclusive,
-                                      GError **error) {
+IndexedTimeline *indexed_timeline_new(const Workload *workload, Metric metric, bool inclusive, GError **error) {
     g_autoptr(IndexedTimeline) timeline = g_new0(IndexedTimeline, 1);
     timeline->workload = workload;
-    timeline->counter.clock = sampler->clock;
-    return plan(timeline, sampler, inclusive, error) ? g_steal_pointer(&timeline) : NULL;
+    timeline->counter.clock = metric.clock;
+    return build(timeline, metric, inclusive, error) ? g_steal_pointer(&timeline) : NULL;
 }
 
 void indexed_timeline_free(IndexedTimeline *timeline) {
@@ -126,10 +126,6 @@ void indexed_timeline_free(IndexedTimeline *timeline) {
     g_free(timeline->checkpoints);
     g_free(timeline->cycle_ticks);
     g_free(timeline);
-}
-
-bool timeline_is_shared(const Sampler *a, const Sampler *b) {
-    return a->clock == b->clock && a->drop_idle == b->drop_idle && g_strcmp0(a->event, b->event) == 0;
 }
 
 Time timeline_ticks_at(const IndexedTimeline *timeline, Time time) {

@@ -26,13 +26,9 @@ typedef struct {
     size_t checkpoint_stride;
 } IndexedTimeline;
 
-// Reads the sampler's clock, event and drop_idle.
-IndexedTimeline *indexed_timeline_new(const Workload *workload, const Sampler *sampler, bool inclusive, GError **error);
+IndexedTimeline *indexed_timeline_new(const Workload *workload, Metric metric, bool inclusive, GError **error);
 void indexed_timeline_free(IndexedTimeline *timeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IndexedTimeline, indexed_timeline_free)
-
-// Whether an indexed timeline made for one sampler serves the other.
-bool timeline_is_shared(const Sampler *a, const Sampler *b);
 
 static inline Segment timeline_segment(const IndexedTimeline *timeline, size_t index) {
     return (Segment){guide_begin(&timeline->times, index), timeline->times.ends[index],

@@ -1,7 +1,6 @@
 // A stretch of one activity, on the wall clock and on the count that drives a sampler's timer.
 #pragma once
 
-#include "samples/sampler.h"
 #include "workloads/workload.h"
 
 typedef struct {
@@ -11,6 +10,19 @@ typedef struct {
 } Segment;
 
 // What makes ticks: wall time, busy time, or one kind of event.
+typedef enum { CLOCK_WALL, CLOCK_CPU, CLOCK_EVENT } Clock;
+
+// The ticks in one event.
+#define EVENT ((Time)1000)
+
+// What a profile's shares are shares of.
+typedef struct {
+    Clock clock;
+    const char *event; // under CLOCK_EVENT
+    bool drop_idle;
+} Metric;
+
+// A clock, with its event's place among the workload's.
 typedef struct {
     Clock clock;
     size_t event;

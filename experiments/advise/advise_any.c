@@ -2,7 +2,7 @@
 // exactly one gap long.
 #include "experiments/advise/advise.h"
 
-#include "estimators/wander.h"
+#include "sim/theory/worst_case.h"
 #include "workloads/loop_of_shares.h"
 
 enum { MOST_RETRIES = 12, SIZING_ROUNDS = 8 };
@@ -27,7 +27,7 @@ static Time at_prime_rate(const Request *request, Time period) {
 }
 
 static bool can_be_locked(const Sampler *sampler) {
-    return !is_proof_against_aliasing(sampler) && (sampler->tick || !isfinite(wander_of(sampler).memory));
+    return !is_proof_against_aliasing(sampler) && (sampler->tick || sampler_timing(sampler).wander == 0);
 }
 
 static Setup size_for(const Request *request, const Goal *goal, double independent) {
@@ -36,8 +36,9 @@ static Setup size_for(const Request *request, const Goal *goal, double independe
     bool wanders = !is_proof_against_aliasing(&setup.sampler) && !can_be_locked(&setup.sampler);
     // A sleeping sampler's jitter depends on its period, and that on the samples, so go round a few times.
     for (int round = 0; round < SIZING_ROUNDS; round++) {
-        double effect =
-            wanders ? wander_effect_bound(wander_of(&setup.sampler), goal->precision > 0 ? 0.5 : goal->detect) : 1;
+        double effect = wanders ? worst_design_effect(sampler_timing(&setup.sampler).wander,
+                                                      goal->precision > 0 ? 0.5 : goal->detect)
+                                : 1;
         setup = request_sized(request, setup, independent * effect, 1);
     }
     if (can_be_locked(&setup.sampler) && !request->period_held) {

@@ -38,12 +38,16 @@ Study study_aside(const Study *study, uint64_t trials) {
     return aside;
 }
 
+static bool share_timeline(const Sampler *a, const Sampler *b) {
+    return a->clock == b->clock && a->drop_idle == b->drop_idle && g_strcmp0(a->event, b->event) == 0;
+}
+
 const IndexedTimeline *study_timeline(const Study *study, const Sampler *sampler, GError **error) {
     for (size_t i = 0; i < study->timelines->len; i++) {
         const Prepared *prepared = study->timelines->pdata[i];
-        if (timeline_is_shared(&prepared->sampler, sampler)) return prepared->timeline;
+        if (share_timeline(&prepared->sampler, sampler)) return prepared->timeline;
     }
-    IndexedTimeline *timeline = indexed_timeline_new(study->workload, sampler, study->inclusive, error);
+    IndexedTimeline *timeline = indexed_timeline_new(study->workload, sampler_metric(sampler), study->inclusive, error);
     if (timeline)
         g_ptr_array_add(study->timelines,
                         g_memdup2(&(Prepared){*sampler, timeline, theory_new(timeline), NULL}, sizeof(Prepared)));

@@ -45,10 +45,11 @@ static bool bench_start(Bench *bench, GError **error) {
     if (!timeline || !plan_outline(timeline, bench->setup, &plan, error)) return false;
     size_t functions = timeline->labels->function_count;
     bench->recording = recording_new();
+    Timing timing = sampler_timing(sampler);
     bench->tally =
-        tally_new(timeline->labels, interval_tally_shape(study->methods, study->method_count, sampler, plan.slots));
+        tally_new(timeline->labels, interval_tally_shape(study->methods, study->method_count, &timing, plan.slots));
     for (size_t i = 0; i < study->method_count; i++)
-        bench->estimators[i] = estimator_new(study->methods[i], sampler, study->confidence);
+        bench->estimators[i] = estimator_new(study->methods[i], &timing, study->confidence);
     bench->intervals = g_new0(Interval, functions * study->method_count + 1);
     bench->totals = totals_new(functions, study->method_count);
     bench->attribution.skids = g_array_new(false, false, sizeof(double));

@@ -40,7 +40,7 @@ typedef struct {
 } Rig;
 
 static Rig rig_new(const Workload *workload, const Setup *setup) {
-    Rig rig = {.timeline = indexed_timeline_new(workload, &setup->sampler, setup->seed % 4 == 1, NULL)};
+    Rig rig = {.timeline = indexed_timeline_new(workload, sampler_metric(&setup->sampler), setup->seed % 4 == 1, NULL)};
     rig.plan = g_new(Plan, 1);
     require(rig.timeline && plan_outline(rig.timeline, setup, rig.plan, NULL));
     if (rig.plan->method != METHOD_ENGINE) rig.plan->table = rig.table = phase_table_new(rig.timeline);
@@ -176,7 +176,7 @@ static void random_workloads_start_in_equilibrium(void **state G_GNUC_UNUSED) {
         " {name: c, every: 1000, steps: [{name: d, time: 'lognormal:1s:2s'}, {name: e, time: 1s, every: 2}]}]");
     static const double SHARES[] = {0.5, 0.125, 0, 0.25, 0.125}; // of a mean pass of 4 ms
     const double trials = 4000;
-    g_autoptr(IndexedTimeline) timeline = indexed_timeline_new(workload, &(Sampler){0}, false, NULL);
+    g_autoptr(IndexedTimeline) timeline = indexed_timeline_new(workload, (Metric){0}, false, NULL);
     g_autoptr(Cursor) cursor = cursor_new(timeline);
     for (Time time = 0; time <= SECOND; time += SECOND / 2) {
         double seen[G_N_ELEMENTS(SHARES)] = {0};

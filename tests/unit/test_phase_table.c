@@ -55,8 +55,7 @@ static void check_table(const PhaseTable *table) {
 }
 
 static PhaseTable *phase_table_of(const Workload *workload, bool drop_idle) {
-    g_autoptr(IndexedTimeline) timeline =
-        indexed_timeline_new(workload, &(Sampler){.drop_idle = drop_idle}, false, NULL);
+    g_autoptr(IndexedTimeline) timeline = indexed_timeline_new(workload, (Metric){.drop_idle = drop_idle}, false, NULL);
     return phase_table_new(timeline);
 }
 

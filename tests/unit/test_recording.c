@@ -22,7 +22,7 @@ static void add_off_cpu(Recording *recording, Time begin, Time end) {
 
 static void samples_go_by_address_and_are_checked_against_the_log(void **state G_GNUC_UNUSED) {
     g_autoptr(Workload) workload = workload_load(&(WorkloadRequest){.source = "hot=200us,rest=800us"}, NULL);
-    g_autoptr(IndexedTimeline) timeline = indexed_timeline_new(workload, &(Sampler){0}, false, NULL);
+    g_autoptr(IndexedTimeline) timeline = indexed_timeline_new(workload, (Metric){0}, false, NULL);
     g_autoptr(Player) player = player_new(timeline, PIECE_PER_LABEL, NULL);
     if (!player) skip();
     require(player);
@@ -158,7 +158,7 @@ static void a_counter_is_aimed_by_its_measured_rate(void **state G_GNUC_UNUSED) 
     perf_event_free(allowed);
     Setup setup = {.sampler = {.period = 377 * US}, .duration = 100 * MILLISECOND, .pace = PACE_WORK};
     g_autoptr(Workload) workload = workload_load(&(WorkloadRequest){.source = "spin=1s"}, NULL);
-    g_autoptr(IndexedTimeline) timeline = indexed_timeline_new(workload, &setup.sampler, false, NULL);
+    g_autoptr(IndexedTimeline) timeline = indexed_timeline_new(workload, sampler_metric(&setup.sampler), false, NULL);
     g_autoptr(Player) player = player_new(timeline, PIECE_PER_LABEL, NULL);
     g_autoptr(Recording) recording = recording_new();
     require(player && record_run(player, &setup, counter, 0, recording, (Progress){0}, NULL));

@@ -6,7 +6,7 @@ static void euclid_agrees_with_summing_every_lag(void **state G_GNUC_UNUSED) {
     for (uint64_t seed = 1; seed < 60; seed++) {
         if (seed % 5 == 0) continue; // those have too many pairs of edges to be quick
         g_autoptr(Workload) workload = made_up_workload(seed, seed % 2 ? 1000 : 1);
-        g_autoptr(IndexedTimeline) timeline = indexed_timeline_new(workload, &(Sampler){0}, false, NULL);
+        g_autoptr(IndexedTimeline) timeline = indexed_timeline_new(workload, (Metric){0}, false, NULL);
         g_autoptr(Waves) waves = waves_new(timeline);
         if (waves->edge_count > 200) continue;
         Lattice *lattice = lattice_new(waves);

@@ -1,4 +1,6 @@
-#include "samples/sampler.h"
+#include "sim/samplers/sampler.h"
+
+#include <math.h>
 
 const SamplerType SAMPLER_TYPES[] = {
     [SAMPLER_FIXED] = {"fixed", "One sample each period, exactly, as perf's clock events and eBPF profilers take them.",
@@ -23,6 +25,20 @@ const Choices CLOCK_CHOICES = CHOICES(CLOCK_NAMES);
 double sampler_mean_gap(const Sampler *sampler) {
     if (!sampler_waits_for_cost(sampler)) return (double)sampler->period;
     return (double)sampler->period + distribution_mean(&sampler->cost) + distribution_mean(&sampler->wakeup);
+}
+
+Timing sampler_timing(const Sampler *sampler) {
+    double gap = sampler_mean_gap(sampler), spread = sampler->jitter / sqrt(3);
+    Timing timing = {TIMING_FIXED, gap / NANOSECOND, .tick_ns = (double)sampler->tick / NANOSECOND};
+    if (sampler->kind == SAMPLER_JITTER) timing.wander = spread;
+    if (sampler_waits_for_cost(sampler))
+        timing.wander = hypot(distribution_sd(&sampler->wakeup), distribution_sd(&sampler->cost)) / gap;
+    if (timing.wander > 0) timing.rule = TIMING_JITTER;
+    if (sampler->kind == SAMPLER_GRID && spread > 0) timing.rule = TIMING_GRID, timing.scatter = spread;
+    if (sampler->kind == SAMPLER_POISSON) timing.rule = TIMING_POISSON, timing.wander = 1;
+    // Skid is a time, which cannot be set beside a count of events.
+    if (sampler->clock != CLOCK_EVENT) timing.scatter = hypot(timing.scatter, distribution_sd(&sampler->skid) / gap);
+    return timing;
 }
 
 ShortText sampler_text(const Sampler *sampler) {

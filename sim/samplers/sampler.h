@@ -3,6 +3,8 @@
 
 #include "base/choice.h"
 #include "base/distribution.h"
+#include "samples/timing.h"
+#include "workloads/segment.h"
 
 typedef enum { SAMPLER_FIXED, SAMPLER_JITTER, SAMPLER_GRID, SAMPLER_POISSON, SAMPLER_SLEEP } SamplerKind;
 
@@ -15,12 +17,6 @@ extern const SamplerType SAMPLER_TYPES[];
 extern const Choices SAMPLER_CHOICES, FIRST_CHOICES, CLOCK_CHOICES;
 
 typedef enum { FIRST_RANDOM, FIRST_PERIOD, FIRST_ZERO } FirstSample;
-
-// What the sampler's timer counts.
-typedef enum { CLOCK_WALL, CLOCK_CPU, CLOCK_EVENT } Clock;
-
-// One event, on a timer that counts events.
-#define EVENT ((Time)1000)
 
 typedef struct {
     SamplerKind kind;
@@ -49,6 +45,13 @@ static inline bool sampler_is_rearmed(const Sampler *sampler) {
 
 // The mean time from one due sample to the next.
 double sampler_mean_gap(const Sampler *sampler);
+
+// What estimators are told.
+Timing sampler_timing(const Sampler *sampler);
+
+static inline Metric sampler_metric(const Sampler *sampler) {
+    return (Metric){sampler->clock, sampler->event, sampler->drop_idle};
+}
 
 // Such as "fixed" or "5% jitter".
 ShortText sampler_text(const Sampler *sampler);
