@@ -49,6 +49,10 @@ typedef struct {
     GArray *order;   // OrderedSample: the first MOST_ORDERED_SAMPLES. Empty where the file has no order
     GArray *sources; // Source
     int64_t earliest_ns, latest_ns, previous_ns; // NO_TIME where the file has no times
+    double period_ns;                            // the time that a sample stands for; 0 where the file does not say
+    double cpu_time_ns;                          // that the program really used; 0 likewise
+    double lost;                                 // samples that the profiler owns up to losing
+    bool always_samples;                         // it samples a waiting program too, so a long gap is a stall
     GPtrArray *warnings;                         // char *
 } Profile;
 

@@ -135,6 +135,7 @@ static bool add_samples(Reader *reader, GError **error) {
     if (!timed && reader->gaps->len > 0) profile_warn(profile, "it has fewer times than samples, so none was used");
     uint32_t source = profile_add_source(profile, (Source){NO_ID, NO_ID});
     double microseconds = 0;
+    profile->always_samples = true;
     for (size_t i = 0; i < reader->samples->len; i++) {
         int32_t id = g_array_index(reader->samples, int32_t, i);
         Node *node = g_hash_table_lookup(reader->nodes, GINT_TO_POINTER(id));

@@ -25,7 +25,6 @@ typedef struct {
     GHashTable *seats;
     Seat *recent[RECENT_SEATS]; // by key, since the samples of a few busy threads take turns
     Seat *seat;                 // of the last sample
-    double lost;
     // The sample being read.
     bool open, wanted, has_stack;
     int64_t time_ns;
@@ -139,7 +138,7 @@ static bool read_record(Reader *reader, const PerfHeader *header) {
     const char *name = header->event.length ? header->event.start : header->rest.start + is_blank(*header->rest.start);
     if (*name != 'P' || !g_str_has_prefix(name, "PERF_RECORD_")) return false;
     const char *lost = g_str_has_prefix(name, "PERF_RECORD_LOST") ? strstr(name, " lost ") : NULL;
-    if (lost) reader->lost += (double)g_ascii_strtoull(lost + strlen(" lost "), NULL, 10);
+    if (lost) reader->profile->lost += (double)g_ascii_strtoull(lost + strlen(" lost "), NULL, 10);
     return true;
 }
 
@@ -220,7 +219,10 @@ static bool finish(Reader *reader, GError **error) {
                           profile->name);
     if (*events && !reader->request->event)
         profile_warn(profile, "only its first event, %s, was read; --event picks %s", profile->event, events);
-    if (reader->lost > 0) profile_warn(profile, "perf lost %s samples", count_text(reader->lost).text);
+    if (profile->lost > 0) profile_warn(profile, "perf lost %s samples", count_text(profile->lost).text);
+    // The periods of cpu-clock and task-clock are nanoseconds. A line without one weighs 1.
+    if (profile->event && strstr(profile->event, "-clock") && profile->total.weight > profile->total.samples)
+        profile->period_ns = profile->total.weight / profile->total.samples;
     return true;
 }
 
