@@ -31,7 +31,7 @@ static void put_findings(json_object *document, const Analysis *analysis) {
     put_number(document, "duration_needed_s", analysis->growth * analysis->duration_s);
 }
 
-static json_object *append_share(json_object *rows, const Share *share) {
+static void append_share(json_object *rows, const Share *share) {
     json_object *row = append_object(rows);
     put_text(row, "name", share->name);
     put_count(row, "samples", (uint64_t)round(share->samples));
@@ -40,27 +40,19 @@ static json_object *append_share(json_object *rows, const Share *share) {
     put_number(row, "high", share->interval.high);
     put_count(row, "best_rank", share->best_rank);
     put_count(row, "worst_rank", share->worst_rank);
-    return row;
 }
 
-static json_object *top_rows(const Analysis *analysis, size_t most) {
-    json_object *rows = json_object_new_array();
-    for (size_t i = 0; i < MIN(analysis->shares->len, most); i++) {
+static void draw(Plot *plot, const Analysis *analysis, size_t shown, double confidence) {
+    g_autofree IntervalRow *rows = g_new(IntervalRow, shown);
+    for (size_t i = 0; i < shown; i++) {
         const Share *share = &g_array_index(analysis->shares, Share, i);
-        g_autofree char *rank = share->best_rank == share->worst_rank
-                                    ? g_strdup_printf("%zu", share->best_rank)
-                                    : g_strdup_printf("%zu-%zu", share->best_rank, share->worst_rank);
-        put_text(append_share(rows, share), "rank", rank);
+        rows[i] = (IntervalRow){share->name, share->share, share->interval, false};
     }
-    return rows;
-}
-
-static void draw(Plot *plot, const Analysis *analysis, json_object *rows, double confidence) {
     g_autofree char *title = g_strdup_printf(
         "%s samples, %s intervals%s", count_text(analysis->profile->total.samples).text, percent_text(confidence).text,
         analysis->lockstep.verdict == LOCKSTEP_SUSPECTED ? ", widened for lockstep" : "");
     const char *axis = analysis->profile->inclusive ? "inclusive share (%)" : "self share (%)";
-    plot_intervals(plot, rows, (IntervalPlot){title, axis, "share", NULL});
+    plot_intervals(plot, rows, shown, (IntervalPlot){title, axis, NULL});
 }
 
 static bool run(const Arguments *arguments, Report *report, GError **error) {
@@ -81,12 +73,12 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     for (size_t i = 0; report->format != FORMAT_TABLE && i < analysis->shares->len; i++)
         append_share(rows, &g_array_index(analysis->shares, Share, i));
     report->csv_rows = "functions";
-    g_autoptr(json_object) top = top_rows(analysis, view.top);
-    write_analyze_page(report, analysis, top, view.confidence, precision);
+    size_t shown = MIN(analysis->shares->len, view.top);
+    write_analyze_page(report, analysis, shown, view.confidence, precision);
     if (report->format == FORMAT_CSV && analysis->lockstep.verdict == LOCKSTEP_SUSPECTED)
         report_warning(report, "lockstep is suspected, so the intervals are widened; record again %s",
                        second_rate_text(&analysis->lockstep).text);
-    if (report->plot) draw(report->plot, analysis, top, view.confidence);
+    if (report->plot) draw(report->plot, analysis, shown, view.confidence);
     return true;
 }
 

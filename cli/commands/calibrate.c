@@ -17,39 +17,33 @@ static const OptionGroup OWN_OPTIONS = {
                        {0},
                    }};
 
-static void append_row(json_object *rows, const char *name, double mean, double sd, double rate) {
-    json_object *row = append_object(rows);
-    put_text(row, "name", name);
-    put_number(row, "mean", mean / SECOND);
-    put_number(row, "sd", sd / SECOND);
-    put_number(row, "rate", rate * SECOND);
+static void add_row(Table *table, const char *name, double mean, double sd, double rate) {
+    table_row(table, "", name);
+    table_seconds(table, "mean", mean / SECOND);
+    table_seconds(table, "SD", sd / SECOND);
+    table_factor(table, "a second", rate * SECOND);
 }
 
-static void append_delay(json_object *rows, const char *name, const Distribution *delay) {
-    append_row(rows, name, distribution_mean(delay), distribution_sd(delay), NAN);
+static void add_delay(Table *table, const char *name, const Distribution *delay) {
+    add_row(table, name, distribution_mean(delay), distribution_sd(delay), NAN);
 }
 
-static void append_interruptions(json_object *rows, const char *name, const Interruptions *interruptions) {
+static void add_interruptions(Table *table, const char *name, const Interruptions *interruptions) {
     double rate = interruptions_rate(interruptions, 0);
-    append_row(rows, name, interruptions_load(interruptions, 0) / rate, NAN, rate);
+    add_row(table, name, interruptions_load(interruptions, 0) / rate, NAN, rate);
 }
 
 static void write_page(const Machine *machine, const char *path, Report *report) {
-    static const Column COLUMNS[] = {{"", CELL_TEXT, "name", NULL},
-                                     {"mean", CELL_TIME, "mean", NULL},
-                                     {"SD", CELL_TIME, "sd", NULL},
-                                     {"a second", CELL_FACTOR, "rate", NULL},
-                                     {0}};
-    g_autoptr(json_object) rows = json_object_new_array();
-    append_delay(rows, "cost of a sample", &machine->cost);
-    append_delay(rows, "re-arming its timer", &machine->rearm);
-    append_delay(rows, "its lateness", &machine->lateness);
-    append_delay(rows, "CPU time of a sleep", &machine->sleep_cost);
-    append_row(rows, "shortest period", (double)machine->shortest_period, NAN, NAN);
-    append_interruptions(rows, "preemptions", &machine->preemptions);
-    append_interruptions(rows, "interrupts and stalls", &machine->stalls);
+    g_autoptr(Table) table = table_new();
+    add_delay(table, "cost of a sample", &machine->cost);
+    add_delay(table, "re-arming its timer", &machine->rearm);
+    add_delay(table, "its lateness", &machine->lateness);
+    add_delay(table, "CPU time of a sleep", &machine->sleep_cost);
+    add_row(table, "shortest period", (double)machine->shortest_period, NAN, NAN);
+    add_interruptions(table, "preemptions", &machine->preemptions);
+    add_interruptions(table, "interrupts and stalls", &machine->stalls);
     report_line(report, "%s", machine->about);
-    report_table(report, COLUMNS, &(Section){NULL, rows}, 1);
+    report_table(report, table);
     double absent = machine_absent_share(machine);
     if (absent > MOST_ABSENT)
         report_warning(report,

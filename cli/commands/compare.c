@@ -62,10 +62,15 @@ static void append_difference(json_object *rows, const Difference *difference) {
     put_number(row, "detectable", difference->change.detectable);
 }
 
-static json_object *append_differences(json_object *rows, const Comparison *comparison, size_t most) {
-    for (size_t i = 0; i < MIN(comparison->differences->len, most); i++)
-        append_difference(rows, &g_array_index(comparison->differences, Difference, i));
-    return rows;
+static void draw(Plot *plot, const Comparison *comparison, size_t shown, double confidence) {
+    g_autofree IntervalRow *rows = g_new(IntervalRow, shown);
+    for (size_t i = 0; i < shown; i++) {
+        const Difference *difference = &g_array_index(comparison->differences, Difference, i);
+        double change = difference->sides[SIDE_AFTER].mean - difference->sides[SIDE_BEFORE].mean;
+        rows[i] = (IntervalRow){difference->name, change, difference->change.interval, difference->changed};
+    }
+    g_autofree char *title = g_strdup_printf("After less before, %s intervals", percent_text(confidence).text);
+    plot_intervals(plot, rows, shown, (IntervalPlot){title, "change in share (points)", "changed"});
 }
 
 static void put_comparison(Report *report, GPtrArray *const sides[SIDE_COUNT], const Comparison *comparison) {
@@ -76,8 +81,9 @@ static void put_comparison(Report *report, GPtrArray *const sides[SIDE_COUNT], c
     put_text(report->document, "covers", sides[SIDE_BEFORE]->len + sides[SIDE_AFTER]->len > 2 ? "runs" : "sampling");
     put_flag(report->document, "changed", comparison->changed > 0);
     put_number(report->document, "detectable", comparison->least_sure->change.detectable);
-    append_differences(put_array(report->document, "functions"), comparison,
-                       report->format == FORMAT_TABLE ? 0 : SIZE_MAX);
+    json_object *rows = put_array(report->document, "functions");
+    for (size_t i = 0; report->format != FORMAT_TABLE && i < comparison->differences->len; i++)
+        append_difference(rows, &g_array_index(comparison->differences, Difference, i));
     report->csv_rows = "functions";
 }
 
@@ -95,12 +101,10 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
 
     warn_of_mismatch(report, analyses, comparison);
     put_comparison(report, sides, comparison);
-    g_autoptr(json_object) top = append_differences(json_object_new_array(), comparison, view.top);
-    write_compare_page(report, sides, comparison, top, view.confidence);
+    size_t shown = MIN(comparison->differences->len, view.top);
+    write_compare_page(report, sides, comparison, shown, view.confidence);
     report->negative = comparison->changed > 0 && argument_given(arguments, "fail-on-change");
-    g_autofree char *title = g_strdup_printf("After less before, %s intervals", percent_text(view.confidence).text);
-    if (report->plot)
-        plot_intervals(report->plot, top, (IntervalPlot){title, "change in share (points)", "change", "changed"});
+    if (report->plot) draw(report->plot, comparison, shown, view.confidence);
     return true;
 }
 

@@ -17,18 +17,9 @@ static GPtrArray *load_named(const char *const *names, GError **error) {
     return g_steal_pointer(&lessons);
 }
 
-static json_object *put_lesson(Report *report, const Lesson *lesson) {
-    json_object *object = append_object(value_at(report->document, "lessons"));
-    put_text(object, "name", lesson->name);
-    put_text(object, "question", lesson->question);
-    put_text(object, "answer", lesson->answer);
-    return object;
-}
-
 static void list_lessons(const GPtrArray *lessons, Report *report) {
     for (size_t i = 0; i < lessons->len; i++) {
         const Lesson *lesson = lessons->pdata[i];
-        put_lesson(report, lesson);
         text_define(report->page, lesson->name, 15, lesson->question);
     }
     report_paragraph(report, "Run one, as in simprof demo aliasing, or write all as a web page with --html.");
@@ -54,8 +45,8 @@ static bool teach_step(const Lesson *lesson, const LessonStep *step, const char 
     return true;
 }
 
-static bool teach(const Lesson *lesson, const char *plot_path, Progress progress, Report *report, GError **error) {
-    json_object *steps = put_array(put_lesson(report, lesson), "steps");
+static bool teach(const Lesson *lesson, const char *plot_path, json_object *steps, Progress progress, Report *report,
+                  GError **error) {
     g_autofree char *rule = g_strnfill(SCREEN_WIDTH, '=');
     report_paragraph(report, "%s", lesson->question);
     report_line(report, "%s", rule);
@@ -67,15 +58,15 @@ static bool teach(const Lesson *lesson, const char *plot_path, Progress progress
     return true;
 }
 
-static bool teach_all(const GPtrArray *lessons, Report *report, GError **error) {
+static bool teach_all(const GPtrArray *lessons, json_object *documented, Report *report, GError **error) {
     g_autoptr(Plot) possible = plot_new("-", NULL);
     const char *plot_path = possible && report->format == FORMAT_TABLE ? "-" : NULL;
     if (!possible && report->format == FORMAT_TABLE)
         report_warning(report, "the plots are left out, as gnuplot is not installed (apt install gnuplot-nox)");
     report->csv_rows = "lessons.steps";
     for (size_t i = 0; i < lessons->len; i++)
-        if (!teach(lessons->pdata[i], plot_path, progress_part(report->progress, (double)i, lessons->len), report,
-                   error))
+        if (!teach(lessons->pdata[i], plot_path, put_array(json_object_array_get_idx(documented, i), "steps"),
+                   progress_part(report->progress, (double)i, lessons->len), report, error))
             return false;
     return true;
 }
@@ -87,8 +78,7 @@ static bool write_html(const GPtrArray *lessons, const char *path, Report *repor
     g_autoptr(GString) page = file ? lessons_as_html(lessons, report->progress, error) : NULL;
     if (!page) return false;
     fwrite(page->str, 1, page->len, file);
-    for (size_t i = 0; i < lessons->len; i++) put_lesson(report, lessons->pdata[i]);
-    report_line(report, "Wrote %u lesson%s to %s.", lessons->len, lessons->len > 1 ? "s" : "", path);
+    report_line(report, "Wrote %s to %s.", counted(lessons->len, "lesson").text, path);
     return true;
 }
 
@@ -96,10 +86,17 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     const char *const *names = arguments_operands(arguments);
     g_autoptr(GPtrArray) lessons = *names ? load_named(names, error) : lessons_load_all(error);
     if (!lessons) return false;
-    put_array(report->document, report->csv_rows = "lessons");
+    json_object *documented = put_array(report->document, report->csv_rows = "lessons");
+    for (size_t i = 0; i < lessons->len; i++) {
+        const Lesson *lesson = lessons->pdata[i];
+        json_object *object = append_object(documented);
+        put_text(object, "name", lesson->name);
+        put_text(object, "question", lesson->question);
+        put_text(object, "answer", lesson->answer);
+    }
     const char *html = argument_text(arguments, "html");
     if (html) return write_html(lessons, html, report, error);
-    if (*names) return teach_all(lessons, report, error);
+    if (*names) return teach_all(lessons, documented, report, error);
     list_lessons(lessons, report);
     return true;
 }

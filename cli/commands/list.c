@@ -64,9 +64,8 @@ static const struct {
 };
 static const Choices TOPIC_CHOICES = CHOICES(TOPICS);
 
-static bool list_topic(size_t topic, bool in_full, Report *report, GError **error) {
+static bool list_topic(size_t topic, bool in_full, json_object *entries, Report *report, GError **error) {
     const Choices *choices = TOPICS[topic].choices;
-    json_object *entries = value_at(report->document, "entries");
     g_autoptr(GString) names = g_string_new(NULL);
     report_paragraph(report, "%s, for %s:", TOPICS[topic].name, TOPICS[topic].use);
     for (size_t i = 0; i < choices->count; i++) {
@@ -84,14 +83,14 @@ static bool list_topic(size_t topic, bool in_full, Report *report, GError **erro
 
 static bool run(const Arguments *arguments, Report *report, GError **error) {
     const char *const *operands = arguments_operands(arguments);
-    put_array(report->document, report->csv_rows = "entries");
+    json_object *entries = put_array(report->document, report->csv_rows = "entries");
     size_t topic;
     for (const char *const *name = operands; *name; name++)
-        if (!choose(&TOPIC_CHOICES, "topic", *name, &topic, error) || !list_topic(topic, true, report, error))
+        if (!choose(&TOPIC_CHOICES, "topic", *name, &topic, error) || !list_topic(topic, true, entries, report, error))
             return false;
     if (*operands) return true;
     for (topic = 0; topic < TOPIC_CHOICES.count; topic++)
-        if (!list_topic(topic, false, report, error)) return false;
+        if (!list_topic(topic, false, entries, report, error)) return false;
     report_paragraph(report, "Name a topic, as in simprof list profilers, to see what each one is.");
     return true;
 }

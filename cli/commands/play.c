@@ -39,7 +39,8 @@ static bool write_perf_map(const Player *player, Report *report, GError **error)
     return true;
 }
 
-static json_object *describe(const Player *player, const Setup *setup, Report *report) {
+static void put_shares(const Player *player, const Setup *setup, const double *shares, const double *planned,
+                       Report *report) {
     const Labels *labels = player->timeline->labels;
     put_time(report->settings, "duration_s", setup->duration);
     put_number(report->settings, "phase_s", setup->phase == RANDOM_PHASE ? NAN : to_seconds(setup->phase));
@@ -47,35 +48,28 @@ static json_object *describe(const Player *player, const Setup *setup, Report *r
     put_text(report->settings, "clock", choice_name(&CLOCK_CHOICES, setup->sampler.clock));
     put_time(report->document, "elapsed_s", player->length);
     put_time(report->document, "absent_s", player->absent);
-
-    g_autofree double *shares = g_new(double, labels->function_count);
-    g_autofree uint64_t *planned = g_new(uint64_t, labels->function_count + 1);
-    player_true_shares(player, shares);
-    player_planned_ticks(player, setup, 0, planned);
-    json_object *functions = put_array(report->document, "functions");
+    json_object *functions = put_array(report->document, report->csv_rows = "functions");
     for (size_t i = 0; i < labels->function_count; i++) {
         json_object *function = append_object(functions);
         put_text(function, "name", labels->names[i]);
         put_number(function, "true_share", shares[i]);
-        put_number(function, "planned_share", (double)planned[i] / (double)planned[labels->function_count]);
+        put_number(function, "planned_share", planned[i]);
     }
-    report->csv_rows = "functions";
-    return functions;
 }
 
-static void write_page(const Player *player, json_object *functions, size_t top, Report *report) {
-    static const Column COLUMNS[] = {{"function", CELL_NAME, "name", NULL},
-                                     {"true share", CELL_SHARE, "true_share", NULL},
-                                     {"as planned", CELL_SHARE, "planned_share", NULL},
-                                     {0}};
+static void write_page(const Player *player, const double *shares, const double *planned, size_t top, Report *report) {
     const IndexedTimeline *timeline = player->timeline;
     g_autofree char *name = text_fitted(timeline->workload->name, 50);
-    g_autoptr(json_object) rows = table_top_rows(functions, "true_share", top);
     report_line(report, "Played %s for %s.", name, time_text(player->length).text);
-    report_table(report, COLUMNS, &(Section){NULL, rows}, 1);
-    if (timeline->labels->function_count > top)
-        report_line(report, "%s more left out; see --top.",
-                    count_text((double)(timeline->labels->function_count - top)).text);
+    g_autofree Shortlist *shown = shortlist(shares, timeline->labels->function_count, top, LARGEST_FIRST);
+    g_autoptr(Table) table = table_new();
+    for (size_t i = 0; i < shown->count; i++) {
+        table_row(table, "function", timeline->labels->names[shown->rows[i]]);
+        table_share(table, "true share", shares[shown->rows[i]]);
+        table_share(table, "as planned", planned[shown->rows[i]]);
+    }
+    if (shown->count > 0) report_table(report, table);
+    report_left_out(report, shown->left_out);
     double absent = (double)player->absent / (double)player->length;
     if (absent >= 0.01)
         report_paragraph(report, "The CPU was elsewhere for %s of the run, which counts toward no function.",
@@ -84,9 +78,18 @@ static void write_page(const Player *player, json_object *functions, size_t top,
         "These are the %s shares of %s time, logged as the steps really ran. A sound profile of this run finds them, "
         "within its sampling error.",
         timeline->labels->inclusive ? "inclusive" : "self", timeline->counter.clock == CLOCK_CPU ? "CPU" : "wall");
-    report_conclusion(report, isnan(number_at(functions, "0.true_share"))
-                                  ? "No function ran in this window; lengthen --duration."
-                                  : words);
+    report_conclusion(report, shown->count > 0 ? words : "No function ran in this window; lengthen --duration.");
+}
+
+static void report_shares(const Player *player, const Setup *setup, size_t top, Report *report) {
+    size_t count = player->timeline->labels->function_count;
+    g_autofree double *shares = g_new(double, count), *planned = g_new(double, count);
+    g_autofree uint64_t *ticks = g_new(uint64_t, count + 1);
+    player_true_shares(player, shares);
+    player_planned_ticks(player, setup, 0, ticks);
+    for (size_t i = 0; i < count; i++) planned[i] = (double)ticks[i] / (double)ticks[count];
+    put_shares(player, setup, shares, planned, report);
+    write_page(player, shares, planned, top, report);
 }
 
 static bool run(const Arguments *arguments, Report *report, GError **error) {
@@ -106,7 +109,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     player_cue(player, setup, 0);
     stopwatch_reset(&player->watch, 0);
     if (!player_play(player, setup, NULL, report->progress, error)) return false;
-    write_page(player, describe(player, setup, report), top, report);
+    report_shares(player, setup, top, report);
     return true;
 }
 

@@ -15,12 +15,11 @@ static const OptionGroup OWN_OPTIONS = {
         {0},
     }};
 
-static bool simulate_each(const Model *model, FILE *per_trial, GPtrArray *results, Progress progress, Report *report,
-                          GError **error) {
+static bool simulate_each(const Model *model, FILE *per_trial, GPtrArray *results, json_object *documented,
+                          Progress progress, GError **error) {
     Study study = model->study;
     PerTrialFile rows = {per_trial, &study};
     if (per_trial) study.listener = per_trial_start(&rows);
-    json_object *documented = put_array(report->document, "results");
     for (size_t i = 0; i < model->setups->len; i++) {
         Progress part = progress_part(progress, (double)i, model->setups->len);
         Result *result = simulate(&study, model_setup(model, i), part, error);
@@ -53,9 +52,11 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     g_autoptr(Model) model = model_read(arguments, (ModelDefaults){0}, report, error);
     uint64_t top = 0, asked_trials = model ? model->study.trials : 0;
     const View *view;
+    ViewSettings settings;
     FILE *per_trial, *samples_out;
     if (!model || !argument_count(arguments, "top", 1, MOST_FUNCTIONS, &top, error) ||
-        !choose_view(arguments, model, &view, error) || !check_panels(arguments, view ? view->option : NULL, error) ||
+        !choose_view(arguments, model, &view, &settings, error) ||
+        !check_panels(arguments, view ? view->option : NULL, error) ||
         !affordable_trials(&model->study, model_setup(model, 0), model->setups->len, DEFAULT_TRIALS,
                            view ? DEFAULT_WORK / 8 : DEFAULT_WORK, error) ||
         !open_option_file(arguments, "per-trial", report, &per_trial, error) ||
@@ -70,10 +71,12 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     // The trials take the first half of the bar where a view follows, and all of it otherwise.
     Progress whole = report->progress, first = progress_part(whole, 0, view ? 2 : 1);
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(g_free);
-    RenderContext render = {arguments, model, results, asked_trials, top, {whole.report, first.to, whole.to}, report};
+    json_object *documented = put_array(report->document, "results");
+    RenderContext render = {
+        arguments, model, results, documented, asked_trials, top, {whole.report, first.to, whole.to}, report};
     report->csv_rows = view ? view->csv_rows : "results.functions";
-    return simulate_each(model, per_trial, results, first, report, error) &&
-           (view ? view->show(&render, error) : write_usual_page(&render, error)) &&
+    return simulate_each(model, per_trial, results, documented, first, error) &&
+           (view ? view->show(&render, settings, error) : write_usual_page(&render, error)) &&
            (!samples_out || write_samples(samples_out, study, model_setup(model, 0), whole, error));
 }
 

@@ -71,14 +71,3 @@ void append_number(json_object *array, double number) {
 void append_text(json_object *array, const char *text) {
     json_object_array_add(array, new_text(text));
 }
-
-json_object *value_at(json_object *object, const char *path) {
-    g_autofree char *pointer = g_strdelimit(g_strconcat(".", path, NULL), ".", '/');
-    json_object *value;
-    return json_pointer_get(object, pointer, &value) == 0 ? value : NULL;
-}
-
-double number_at(json_object *object, const char *path) {
-    json_object *value = value_at(object, path);
-    return value ? json_object_get_double(value) : NAN;
-}

@@ -1,4 +1,4 @@
-// A result is described once, as a JSON document. Tables and CSV are rendered from it.
+// A result as a JSON document, which is also flattened into CSV. Pages and plots never read it.
 #pragma once
 
 #include "base/distribution.h"
@@ -20,7 +20,3 @@ json_object *put_array(json_object *object, const char *key);
 json_object *append_object(json_object *array);
 void append_number(json_object *array, double number);
 void append_text(json_object *array, const char *text);
-
-// `path` is keys joined by dots: "intervals.wilson.coverage". What is missing or null is NULL, or NAN.
-json_object *value_at(json_object *object, const char *path);
-double number_at(json_object *object, const char *path);

@@ -125,37 +125,22 @@ double panel_start_over_time(Panels *panels, const char *title, Time span, const
     return unit;
 }
 
-// The bars of one panel. Each has a line to itself, numbered from the top.
-typedef struct {
-    Panels *panels;
-    json_object *rows;
-    const Series *series;
-    int series_count;
-    double scale;
-} Bars;
-
-static json_object *bar_value(const Bars *bars, size_t row, int series) {
-    return value_at(json_object_array_get_idx(bars->rows, row), bars->series[series].path);
-}
-
-// In a picture a group's bars draw together, which leaves a gap between groups.
-static double bar_line(const Bars *bars, size_t row, double series) {
-    double middle = (bars->series_count - 1) / 2.0;
-    return (double)(row * bars->series_count) + middle +
-           (series - middle) * (bars->panels->plot->in_terminal ? 1 : 0.72);
+// Each bar has a line, numbered from the top. In a picture a group's bars draw together, which leaves a gap after it.
+static double bar_line(const Plot *plot, size_t group, double series) {
+    double middle = (SERIES_COUNT - 1) / 2.0;
+    return (double)(group * SERIES_COUNT) + middle + (series - middle) * (plot->in_terminal ? 1 : 0.72);
 }
 
 // Writes one series' data block, and returns its largest value.
-static double add_bars(const Bars *bars, int series) {
-    Plot *plot = bars->panels->plot;
+static double add_bars(const Panels *panels, const Bars *bars, int series) {
+    Plot *plot = panels->plot;
     double largest = 0;
-    plot_add(plot, "$bars%d_%d << END\n0 -9 \"\"", bars->panels->count, series);
-    for (size_t row = 0; row < json_object_array_length(bars->rows); row++) {
-        json_object *value = bar_value(bars, row, series);
-        bool is_dots = json_object_is_type(value, json_type_array);
-        for (size_t i = 0; i < (is_dots ? json_object_array_length(value) : value != NULL); i++) {
-            double x = bars->scale * json_object_get_double(is_dots ? json_object_array_get_idx(value, i) : value);
-            plot_add(plot, "%g %g \"%.3g\"", x, bar_line(bars, row, series), x);
+    plot_add(plot, "$bars%d_%d << END\n0 -9 \"\"", panels->count, series);
+    for (size_t group = 0; group < bars->count; group++) {
+        for (size_t i = 0; i < MAX(bars->series[series].dots, 1); i++) {
+            double x = bars->scale * bars->groups[group].values[series][i];
+            if (!isfinite(x)) continue;
+            plot_add(plot, "%g %g \"%.3g\"", x, bar_line(plot, group, series), x);
             largest = fmax(largest, x);
         }
     }
@@ -163,21 +148,20 @@ static double add_bars(const Bars *bars, int series) {
     return largest;
 }
 
-static void name_group(const Bars *bars, size_t row, const char *name) {
-    Plot *plot = bars->panels->plot;
+static void name_group(Plot *plot, size_t group, const char *name) {
     if (plot->in_terminal)
         plot_add(plot, "set label %s at graph 0,first %g offset -%zu,0", plot_quote(plot, "%s", name),
-                 bar_line(bars, row, 0), text_width(name) + 1);
+                 bar_line(plot, group, 0), text_width(name) + 1);
     else
         plot_add(plot, "set label %s at graph 0,first %g right offset -1,0", plot_quote(plot, "%s", name),
-                 bar_line(bars, row, (bars->series_count - 1) / 2.0));
+                 bar_line(plot, group, (SERIES_COUNT - 1) / 2.0));
 }
 
-static void draw_series(const Bars *bars, int series, GString *command) {
-    Plot *plot = bars->panels->plot;
+static void draw_series(const Panels *panels, const Bars *bars, int series, GString *command) {
+    Plot *plot = panels->plot;
     Ink ink = bars->series[series].ink;
-    g_string_append_printf(command, "%s$bars%d_%d using ", series ? ", " : "plot ", bars->panels->count, series);
-    bool is_dots = json_object_is_type(bar_value(bars, 0, series), json_type_array);
+    g_string_append_printf(command, "%s$bars%d_%d using ", series ? ", " : "plot ", panels->count, series);
+    bool is_dots = bars->series[series].dots > 0;
     if (is_dots)
         g_string_append_printf(command, "1:2 with points %s", ink_points(plot, ink));
     else if (plot->in_terminal)
@@ -189,31 +173,26 @@ static void draw_series(const Bars *bars, int series, GString *command) {
     if (!is_dots) g_string_append(command, ", '' using 1:2:3 with labels left offset 1.5,0 notitle");
 }
 
-void panel_of_bars(Panels *panels, const char *title, const char *x_label, json_object *rows, const Series *series,
-                   double scale) {
+void panel_of_bars(Panels *panels, const char *title, const Bars *bars) {
     Plot *plot = panels->plot;
-    Bars bars = {panels, rows, series, 0, scale};
-    size_t count = json_object_array_length(rows), name_width = AXIS_MARGIN - 4;
-    if (count == 0) return;
-    while (series[bars.series_count].title) bars.series_count++;
-
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < count; i++) {
-        const char *name = json_object_get_string(value_at(json_object_array_get_idx(rows, i), "name"));
-        g_ptr_array_add(names, text_fitted(name, MIN(MOST_NAME_WIDTH, panel_width(panels) / 3)));
-        name_width = MAX(name_width, text_width(names->pdata[i]));
+    if (bars->count == 0) return;
+    const char *names[MOST_BAR_GROUPS];
+    size_t name_width = AXIS_MARGIN - 4;
+    for (size_t i = 0; i < bars->count; i++) {
+        names[i] = kept(plot, text_fitted(bars->groups[i].name, MIN(MOST_NAME_WIDTH, panel_width(panels) / 3)));
+        name_width = MAX(name_width, text_width(names[i]));
     }
-    int lines = (int)count * bars.series_count;
-    start(panels, title, x_label, (int)name_width + (plot->in_terminal ? 2 : 4), lines);
-    for (size_t i = 0; i < count; i++) name_group(&bars, i, names->pdata[i]);
+    int lines = (int)bars->count * SERIES_COUNT;
+    start(panels, title, bars->x_label, (int)name_width + (plot->in_terminal ? 2 : 4), lines);
+    for (size_t i = 0; i < bars->count; i++) name_group(plot, i, names[i]);
     double largest = 0;
     g_autoptr(GString) command = g_string_new(NULL);
-    for (int i = 0; i < bars.series_count; i++) {
-        largest = fmax(largest, add_bars(&bars, i));
-        draw_series(&bars, i, command);
+    for (int i = 0; i < SERIES_COUNT; i++) {
+        largest = fmax(largest, add_bars(panels, bars, i));
+        draw_series(panels, bars, i, command);
     }
     // Panels of shares then have one scale, wherever any share is large.
-    if (scale == 100 && largest > 60) largest = 100;
+    if (bars->scale == 100 && largest > 60) largest = 100;
     double edge = plot->in_terminal ? 0.01 : -0.5;
     plot_add(plot, "set ytics ('' -9); set xrange [0:%g]; set yrange [%g:%g]", largest > 0 ? 1.15 * largest : 1,
              lines + edge, plot->in_terminal ? -edge : edge);

@@ -1,7 +1,7 @@
 // A plot as panels from top to bottom, laid out in lines of text so that the terminal shows it as well as a picture.
 #pragma once
 
-#include "cli/output/document.h"
+#include "base/units.h"
 #include "cli/output/plot.h"
 
 typedef struct {
@@ -40,15 +40,25 @@ double panel_start_over_time(Panels *panels, const char *title, Time span, const
 // Sets the last panel's y axis to hold these values.
 void panel_y_range(Panels *panels, double low, double high);
 
-typedef struct {
-    const char *title; // NULL ends a table of series
-    const char *path;  // see value_at. A number is a bar, and an array of numbers is dots
-    Ink ink;
-} Series;
+enum { SERIES_COUNT = 2, MOST_BAR_GROUPS = 8 };
 
-// A panel with a group of bars for each of `rows`, which have a "name". Values are multiplied by `scale`.
-void panel_of_bars(Panels *panels, const char *title, const char *x_label, json_object *rows, const Series *series,
-                   double scale);
+// A group of bars for each of some names, with a bar for each series.
+typedef struct {
+    const char *x_label;
+    double scale; // multiplies the values
+    struct {
+        const char *title;
+        Ink ink;
+        size_t dots; // draws this many values as dots, in place of one as a bar
+    } series[SERIES_COUNT];
+    size_t count;
+    struct BarGroup {
+        const char *name;
+        const double *values[SERIES_COUNT];
+    } groups[MOST_BAR_GROUPS];
+} Bars;
+
+void panel_of_bars(Panels *panels, const char *title, const Bars *bars);
 
 // Sizes the plot to its panels.
 void panels_finish(Panels *panels);

@@ -10,7 +10,6 @@ Report *report_new(const char *command, Progress progress) {
     *report = (Report){.progress = progress,
                        .document = json_object_new_object(),
                        .page = g_string_new(NULL),
-                       .kept = g_ptr_array_new_with_free_func(g_free),
                        .warnings = g_ptr_array_new_with_free_func(g_free),
                        .files = g_ptr_array_new_with_free_func((GDestroyNotify)output_file_free)};
     put_text(report->document, "version", SIMPROF_VERSION);
@@ -23,7 +22,6 @@ void report_free(Report *report) {
     if (!report) return;
     json_object_put(report->document);
     g_string_free(report->page, true);
-    g_ptr_array_unref(report->kept);
     plot_free(report->plot);
     g_ptr_array_unref(report->warnings);
     g_ptr_array_unref(report->files);
@@ -54,18 +52,15 @@ void report_paragraph(Report *report, const char *format, ...) {
     va_end(values);
 }
 
-void report_table(Report *report, const Column *columns, const Section *sections, size_t section_count) {
+void report_table(Report *report, const Table *table) {
     leave_gap(report);
-    table_render(report->page, columns, sections, section_count);
+    table_render(table, report->page);
 }
 
-const char *report_keep(Report *report, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    char *text = g_strdup_vprintf(format, values);
-    va_end(values);
-    g_ptr_array_add(report->kept, text);
-    return text;
+void report_left_out(Report *report, size_t count) {
+    if (count > 0)
+        report_line(report, "%s %s left out; see --top.", counted((double)count, "smaller function").text,
+                    count > 1 ? "are" : "is");
 }
 
 void report_conclusion(Report *report, const char *text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
+#include "cli/output/document.h"
 #include "cli/output/output_file.h"
 #include "cli/output/plot.h"
 #include "cli/output/table.h"
@@ -15,7 +16,6 @@ typedef struct {
     json_object *settings; // what reproduces the result
     const char *csv_rows;  // see csv_render
     GString *page;
-    GPtrArray *kept;     // see report_keep
     Plot *plot;          // NULL unless one was asked for
     GPtrArray *warnings; // for standard error
     GPtrArray *files;    // OutputFile
@@ -29,10 +29,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 // These add to the page, wrapped to the screen and made printable. A paragraph has a blank line before it.
 void report_line(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void report_paragraph(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void report_table(Report *report, const Column *columns, const Section *sections, size_t section_count);
+void report_table(Report *report, const Table *table);
 
-// A text that lasts as long as the report, for a table's headings, paths and titles.
-const char *report_keep(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Says how many functions a table had no room for, if any.
+void report_left_out(Report *report, size_t count);
 
 // The last paragraph, which is also the document's "conclusion".
 void report_conclusion(Report *report, const char *text);

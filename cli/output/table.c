@@ -2,10 +2,78 @@
 
 #include "cli/output/text.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { MOST_COLUMNS = 16, NARROWEST_NAME = 12, READABLE_NAME = 22 };
+
+// A line is its cells, or a title alone.
+typedef struct {
+    char *title;
+    char *cells[MOST_COLUMNS];
+} Line;
+
+struct Table {
+    Line upper, lower; // the headings
+    bool to_left[MOST_COLUMNS];
+    size_t columns, next_column;
+    bool in_section;
+    GArray *lines;
+};
+
+static void clear_line(void *data) {
+    Line *line = data;
+    g_free(line->title);
+    for (size_t i = 0; i < MOST_COLUMNS; i++) g_free(line->cells[i]);
+}
+
+Table *table_new(void) {
+    Table *table = g_new0(Table, 1);
+    table->lines = g_array_new(false, true, sizeof(Line));
+    g_array_set_clear_func(table->lines, clear_line);
+    return table;
+}
+
+void table_free(Table *table) {
+    clear_line(&table->upper);
+    clear_line(&table->lower);
+    g_array_unref(table->lines);
+    g_free(table);
+}
+
+void table_section(Table *table, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    g_array_append_vals(table->lines, &(Line){.title = g_strdup_vprintf(format, values)}, 1);
+    va_end(values);
+    table->in_section = true;
+}
+
+static void add_cell(Table *table, const char *heading, bool to_left, const char *text) {
+    size_t column = table->next_column++;
+    g_assert(column < MOST_COLUMNS);
+    if (column == table->columns) {
+        const char *newline = strchr(heading, '\n');
+        table->upper.cells[column] = g_strndup(heading, newline ? newline - heading : 0);
+        table->lower.cells[column] = g_strdup(newline ? newline + 1 : heading);
+        table->to_left[table->columns++] = to_left;
+    }
+    g_array_index(table->lines, Line, table->lines->len - 1).cells[column] = text_printable(text ? text : "-");
+}
+
+void table_row(Table *table, const char *heading, const char *name) {
+    g_autofree char *indented = g_strconcat(table->in_section ? "  " : "", name, NULL);
+    g_array_set_size(table->lines, table->lines->len + 1);
+    table->next_column = 0;
+    add_cell(table, heading, true, indented);
+}
+
+void table_text(Table *table, const char *heading, const char *text) {
+    add_cell(table, heading, true, text);
+}
+
+void table_figure(Table *table, const char *heading, const char *text) {
+    add_cell(table, heading, false, text);
+}
 
 // One decimal, or as many as the smaller shares need, up to three.
 static int share_decimals(double share) {
@@ -13,7 +81,9 @@ static int share_decimals(double share) {
     return percent >= 0.995 || percent < 0.0005 ? 1 : percent >= 0.0995 ? 2 : 3;
 }
 
-static char *share_cell(double low, double high, bool is_range, bool has_sign) {
+static char *share_text(double low, double high, bool has_sign) {
+    bool is_range = isfinite(high);
+    if (!isfinite(low)) return NULL;
     int decimals = share_decimals(is_range && low < 0.5 ? fmax(fabs(low), fabs(high)) : low);
     if (low > 0.5) decimals = MIN(decimals, 2);
     if (has_sign && is_range) return g_strdup_printf("%+.*f to %+.*f%%", decimals, 100 * low, decimals, 100 * high);
@@ -23,132 +93,93 @@ static char *share_cell(double low, double high, bool is_range, bool has_sign) {
     return g_strdup_printf("%.*f-%.*f%%", decimals, 100 * low, decimals, 100 * high);
 }
 
-static ShortText number_text(CellKind kind, double number) {
-    if (kind == CELL_COUNT) return count_text(number);
-    if (kind == CELL_TIME) return time_text(llround(fmin(number, 9e6) * SECOND));
-    if (kind == CELL_FACTOR) return factor_text(number);
-    double whole = round(100 * number) / 100;
-    if ((whole == 0 || whole == 1) && whole != number) return whole ? (ShortText){">99%"} : (ShortText){"<1%"};
-    return percent_text(whole);
+void table_shares(Table *table, const char *heading, double low, double high) {
+    g_autofree char *text = share_text(low + 0.0, high + 0.0, false); // never -0
+    table_figure(table, heading, text);
 }
 
-static char *cell_text(const Column *column, json_object *row) {
-    json_object *value = value_at(row, column->path);
-    if (!value) return g_strdup("-");
-    if (json_object_is_type(value, json_type_boolean)) return g_strdup(json_object_get_boolean(value) ? "yes" : "no");
-    if (json_object_is_type(value, json_type_string)) return text_printable(json_object_get_string(value));
-    double low = json_object_get_double(value), high = column->high_path ? number_at(row, column->high_path) : NAN;
-    if (column->kind == CELL_SHARE || column->kind == CELL_CHANGE)
-        return share_cell(low, high, !isnan(high), column->kind == CELL_CHANGE);
-    if (isnan(high)) return g_strdup(number_text(column->kind, low).text);
-    return g_strconcat(number_text(column->kind, low).text, " to ", number_text(column->kind, high).text, NULL);
+void table_changes(Table *table, const char *heading, double low, double high) {
+    g_autofree char *text = share_text(low + 0.0, high + 0.0, true);
+    table_figure(table, heading, text);
 }
 
-// A line of the table is its cells, or a title alone.
-typedef struct {
-    const char *title;
-    char *cells[MOST_COLUMNS];
-} Line;
-
-static void clear_line(void *line) {
-    for (size_t i = 0; i < MOST_COLUMNS; i++) g_free(((Line *)line)->cells[i]);
+void table_share(Table *table, const char *heading, double share) {
+    table_shares(table, heading, share, NAN);
 }
 
-static void add_headings(GArray *lines, const Column *columns) {
-    Line upper = {0}, lower = {0};
-    bool two_lines = false;
-    for (size_t i = 0; columns[i].heading; i++) {
-        const char *heading = columns[i].heading, *newline = strchr(heading, '\n');
-        upper.cells[i] = g_strndup(heading, newline ? newline - heading : 0);
-        lower.cells[i] = g_strdup(newline ? newline + 1 : heading);
-        two_lines |= newline != NULL;
-    }
-    if (two_lines)
-        g_array_append_val(lines, upper);
+void table_change(Table *table, const char *heading, double change) {
+    table_changes(table, heading, change, NAN);
+}
+
+void table_percent(Table *table, const char *heading, double rate) {
+    double whole = round(100 * rate) / 100;
+    if ((whole == 0 || whole == 1) && whole != rate)
+        table_figure(table, heading, whole ? ">99%" : "<1%");
     else
-        clear_line(&upper);
-    g_array_append_val(lines, lower);
+        table_figure(table, heading, isfinite(rate) ? percent_text(whole).text : NULL);
 }
 
-static void add_section(GArray *lines, const Column *columns, const Section *section) {
-    if (section->title) g_array_append_vals(lines, &(Line){.title = section->title}, 1);
-    for (size_t row = 0; row < json_object_array_length(section->rows); row++) {
-        Line line = {0};
-        for (size_t i = 0; columns[i].heading; i++) {
-            g_autofree char *text = cell_text(&columns[i], json_object_array_get_idx(section->rows, row));
-            line.cells[i] = g_strconcat(i == 0 && section->title ? "  " : "", text, NULL);
-        }
-        g_array_append_val(lines, line);
-    }
+void table_count(Table *table, const char *heading, double count) {
+    table_figure(table, heading, isfinite(count) ? count_text(count).text : NULL);
+}
+
+void table_factor(Table *table, const char *heading, double factor) {
+    table_figure(table, heading, isfinite(factor) ? factor_text(factor + 0.0).text : NULL);
+}
+
+void table_seconds(Table *table, const char *heading, double seconds) {
+    table_figure(table, heading, isfinite(seconds) ? time_text(llround(fmin(seconds, 9e6) * SECOND)).text : NULL);
 }
 
 // Cuts names to fit the screen, and returns the gap between columns, which gives way before names are unreadable.
-static size_t measure(const GArray *lines, const Column *columns, size_t *widths) {
-    size_t total = 0, readable = 0, gaps = 0;
-    for (size_t i = 0; columns[i].heading; gaps = i++) {
-        for (size_t row = 0; row < lines->len; row++) {
-            const char *cell = g_array_index(lines, Line, row).cells[i];
+static size_t measure(const Table *table, size_t *widths) {
+    size_t others = 0, gaps = MAX(table->columns, 1) - 1;
+    for (size_t i = 0; i < table->columns; i++) {
+        widths[i] = MAX(text_width(table->upper.cells[i]), text_width(table->lower.cells[i]));
+        for (size_t row = 0; row < table->lines->len; row++) {
+            const char *cell = g_array_index(table->lines, Line, row).cells[i];
             if (cell) widths[i] = MAX(widths[i], text_width(cell));
         }
-        total += widths[i];
-        readable += columns[i].kind == CELL_NAME ? MIN(widths[i], READABLE_NAME) : widths[i];
+        if (i > 0) others += widths[i];
     }
-    size_t gap = readable + 2 * gaps <= SCREEN_WIDTH ? 2 : 1;
-    total += gap * gaps;
-    for (size_t i = 0; columns[i].heading && total > SCREEN_WIDTH; i++) {
-        if (columns[i].kind != CELL_NAME || widths[i] <= NARROWEST_NAME) continue;
-        size_t cut = MIN(total - SCREEN_WIDTH, widths[i] - NARROWEST_NAME);
-        widths[i] -= cut;
-        total -= cut;
-    }
+    size_t gap = MIN(widths[0], READABLE_NAME) + others + 2 * gaps <= SCREEN_WIDTH ? 2 : 1;
+    widths[0] = MIN(widths[0], SCREEN_WIDTH - MIN(others + gap * gaps, SCREEN_WIDTH - NARROWEST_NAME));
     return gap;
 }
 
-static void print_line(GString *out, const Line *line, const Column *columns, const size_t *widths, size_t gap) {
+// A blank line, such as the upper one of headings that need none, is left out.
+static void print_line(GString *out, const Table *table, const Line *line, const size_t *widths, size_t gap) {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; columns[i].heading; i++) {
+    for (size_t i = 0; i < table->columns && line->cells[i]; i++) {
         g_autofree char *cell = text_fitted(line->cells[i], widths[i]);
-        int padding = (int)(widths[i] - text_width(cell)), left = columns[i].kind <= CELL_TEXT ? 0 : padding;
+        int padding = (int)(widths[i] - text_width(cell)), left = table->to_left[i] ? 0 : padding;
         g_string_append_printf(text, "%*s%s%*s", left, "", cell, padding - left + (int)gap, "");
     }
-    g_string_append_printf(out, "%s\n", g_strchomp(text->str));
+    if (*g_strchomp(text->str)) g_string_append_printf(out, "%s\n", text->str);
+    if (line->title) text_wrap(out, line->title, 4);
 }
 
-void table_render(GString *out, const Column *columns, const Section *sections, size_t section_count) {
-    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(Line));
-    g_array_set_clear_func(lines, clear_line);
-    add_headings(lines, columns);
-    for (size_t i = 0; i < section_count; i++) add_section(lines, columns, &sections[i]);
-    size_t widths[MOST_COLUMNS] = {0};
-    size_t gap = measure(lines, columns, widths);
-    for (size_t row = 0; row < lines->len; row++) {
-        const Line *line = &g_array_index(lines, Line, row);
-        if (line->title)
-            text_wrap(out, line->title, 4);
-        else
-            print_line(out, line, columns, widths, gap);
-    }
+void table_render(const Table *table, GString *out) {
+    size_t widths[MOST_COLUMNS] = {0}, gap = measure(table, widths);
+    print_line(out, table, &table->upper, widths, gap);
+    print_line(out, table, &table->lower, widths, gap);
+    for (size_t i = 0; i < table->lines->len; i++)
+        print_line(out, table, &g_array_index(table->lines, Line, i), widths, gap);
 }
 
-typedef struct {
-    double rank;
-    json_object *row;
-} Ranked;
-
-static int by_falling_rank(const void *a, const void *b) {
-    double first = ((const Ranked *)a)->rank, second = ((const Ranked *)b)->rank;
+static int by_falling_size(const void *a, const void *b, void *sizes) {
+    double first = ((double *)sizes)[*(const size_t *)a], second = ((double *)sizes)[*(const size_t *)b];
     return (first < second) - (first > second);
 }
 
-json_object *table_top_rows(json_object *rows, const char *path, size_t most) {
-    g_autoptr(GArray) ranked = g_array_new(false, false, sizeof(Ranked));
-    for (size_t i = 0; i < json_object_array_length(rows); i++) {
-        json_object *row = json_object_array_get_idx(rows, i);
-        g_array_append_vals(ranked, &(Ranked){fmax(number_at(row, path), -INFINITY), row}, 1);
-    }
-    g_array_sort(ranked, by_falling_rank); // stable, so ties keep their order
-    json_object *top = json_object_new_array();
-    for (size_t i = 0; i < MIN(most, ranked->len); i++)
-        json_object_array_add(top, json_object_get(g_array_index(ranked, Ranked, i).row));
-    return top;
+Shortlist *shortlist(const double *sizes, size_t count, size_t most, RowOrder order) {
+    Shortlist *list = g_malloc(sizeof *list + count * sizeof *list->rows);
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(sizes[i])) list->rows[found++] = i;
+    if (order == LARGEST_FIRST || found > most) // a stable sort, so ties keep their order
+        g_qsort_with_data(list->rows, (int)found, sizeof *list->rows, by_falling_size, (void *)sizes);
+    list->count = MIN(found, most);
+    list->left_out = found - list->count;
+    return list;
 }

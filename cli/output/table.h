@@ -1,33 +1,50 @@
-// A table of 80 columns, from rows of a document.
+// A table of 80 columns, filled in row by row. Each cell names its column, so a heading stands beside its value:
+//
+//     g_autoptr(Table) table = table_new();
+//     for (...) {
+//         table_row(table, "function", function->name);
+//         table_share(table, "true\nshare", function->true_share);
+//     }
+//     report_table(report, table);
+//
+// All rows have the same columns. A newline makes a heading of two lines. NAN and NULL are shown as "-".
 #pragma once
 
-#include "cli/output/document.h"
+#include <glib.h>
+#include <stdbool.h>
 
-typedef enum {
-    CELL_NAME,    // to the left; cut short where the table would be too wide
-    CELL_TEXT,    // to the left
-    CELL_SHARE,   // 20.0%, 0.25%
-    CELL_CHANGE,  // the same with a sign
-    CELL_PERCENT, // 95%: a rate over trials, where decimals would be noise
-    CELL_COUNT,
-    CELL_TIME,
-    CELL_FACTOR,
-} CellKind;
+typedef struct Table Table;
 
+Table *table_new(void);
+void table_free(Table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
+
+// A title above the rows that follow.
+void table_section(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// Starts a row with its name, which is cut short where the table would be too wide.
+void table_row(Table *table, const char *heading, const char *name);
+
+void table_text(Table *table, const char *heading, const char *text);           // to the left
+void table_figure(Table *table, const char *heading, const char *text);         // to the right, as the rest are
+void table_share(Table *table, const char *heading, double share);              // 20.0%, 0.25%
+void table_shares(Table *table, const char *heading, double low, double high);  // 16.4-17.9%
+void table_change(Table *table, const char *heading, double change);            // +1.5%
+void table_changes(Table *table, const char *heading, double low, double high); // -0.2 to +3.2%
+void table_percent(Table *table, const char *heading, double rate);             // 95%: where decimals are noise
+void table_count(Table *table, const char *heading, double count);              // 10,000
+void table_factor(Table *table, const char *heading, double factor);            // 6.3
+void table_seconds(Table *table, const char *heading, double seconds);          // 16.67 ms
+
+void table_render(const Table *table, GString *out);
+
+// Which of many rows a table or a plot has room for.
 typedef struct {
-    const char *heading; // NULL ends a table's columns; a newline makes two lines
-    CellKind kind;
-    const char *path;      // see value_at
-    const char *high_path; // makes the cell a range
-} Column;
+    size_t count, left_out;
+    size_t rows[];
+} Shortlist;
 
-// Rows of one table may come from several arrays. A section's title, if it has one, is a line above its rows.
-typedef struct {
-    const char *title;
-    json_object *rows;
-} Section;
+typedef enum { LARGEST_FIRST, IN_ORDER_IF_ALL_FIT } RowOrder;
 
-void table_render(GString *out, const Column *columns, const Section *sections, size_t section_count);
-
-// Up to `most` of the rows, in falling order of the number at `path`. The caller frees the array with json_object_put.
-json_object *table_top_rows(json_object *rows, const char *path, size_t most);
+// The `most` rows with the largest sizes. A row whose size is NAN does not count. The caller frees it with g_free.
+Shortlist *shortlist(const double *sizes, size_t count, size_t most, RowOrder order);

@@ -45,6 +45,12 @@ char *name_words(const char *name) {
     return text_fitted(name, SCREEN_WIDTH / 2);
 }
 
+ShortText counted(double count, const char *noun) {
+    ShortText out;
+    g_snprintf(out.text, sizeof out.text, "%s %s%s", count_text(count).text, noun, round(count) == 1 ? "" : "s");
+    return out;
+}
+
 static bool is_unit_after_number(const char *space) {
     static const char *const UNITS[] = {"ps", "ns", "us", "ms", "s", "min", "h", "Hz", "kHz", "MHz", "GHz", NULL};
     g_autofree char *word = g_strndup(space + 1, strcspn(space + 1, " ,.;:)"));

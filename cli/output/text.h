@@ -1,7 +1,7 @@
 // Text for a terminal of 80 columns.
 #pragma once
 
-#include <glib.h>
+#include "base/units.h"
 
 enum { SCREEN_WIDTH = 80 };
 
@@ -13,6 +13,9 @@ char *text_fitted(const char *text, size_t width);
 
 // A function's name, cut to fit in a sentence. The caller frees it.
 char *name_words(const char *name);
+
+// Such as "1 run" or "2,000 runs".
+ShortText counted(double count, const char *noun);
 
 // The columns that printable text takes.
 size_t text_width(const char *text);

@@ -41,8 +41,8 @@ static void put_settings(const Page *page) {
     put_number(object, "success_se", sqrt(success * (1 - success) / trials));
     put_number(object, "trials", trials);
     put_number(object, "precision", advice->check.error);
-    put_resonance(object, &advice->resonance);
-    put_number(value_at(object, "resonance"), "rmse", advice->resonance.order ? advice->resonant_rmse : NAN);
+    put_number(put_resonance(object, &advice->resonance), "rmse",
+               advice->resonance.order ? advice->resonant_rmse : NAN);
 
     json_object *functions = put_array(document, "functions");
     for (size_t i = 0; i < advice->check.result->function_count; i++) {
@@ -88,9 +88,9 @@ static void write_settings(const Page *page, bool cost_assumed) {
         define(page, "period", "%s", sampler_period_text(sampler).text);
     else
         define(page, "period", "%s (%s)", time_text(sampler->period).text, rate_text(sampler->period).text);
-    define(page, "duration", "%s%s, for %s sample%s", time_text(setup->duration).text,
+    define(page, "duration", "%s%s, for %s", time_text(setup->duration).text,
            !page->workload && (sampler->clock == CLOCK_CPU || sampler->drop_idle) ? " of busy time" : "",
-           count_text(advice->samples).text, round(advice->samples) == 1 ? "" : "s");
+           counted(advice->samples, "sample").text);
     if (page->request->cost > 0)
         define(page, "overhead", "%s, at %s a sample%s", percent_text(overhead_of(page)).text,
                time_text(llround(page->request->cost)).text,
@@ -111,19 +111,25 @@ static void write_settings(const Page *page, bool cost_assumed) {
 }
 
 static void write_counts(const Page *page) {
-    static const Column COLUMNS[] = {{"function", CELL_NAME, "name", NULL},
-                                     {"share", CELL_SHARE, "true_share", NULL},
-                                     {"samples", CELL_COUNT, "low_count", "high_count"},
-                                     {0}};
-    json_object *functions = value_at(page->report->document, "functions");
-    g_autoptr(json_object) rows = table_top_rows(functions, "true_share", MOST_ROWS);
-    size_t shown = json_object_array_length(rows), left_out = json_object_array_length(functions) - shown;
-    while (shown > 1 && number_at(json_object_array_get_idx(rows, shown - 1), "true_share") == 0)
-        json_object_array_del_idx(rows, --shown, 1), left_out = 0;
+    const Advice *advice = page->advice;
+    const Result *result = advice->check.result;
+    g_autofree double *sizes = g_new(double, result->function_count);
+    for (size_t i = 0; i < result->function_count; i++) sizes[i] = advice->shares[i] > 0 ? advice->shares[i] : NAN;
+    g_autofree Shortlist *shown = shortlist(sizes, result->function_count, MOST_ROWS, LARGEST_FIRST);
+    g_autoptr(Table) table = table_new();
+    for (const size_t *row = shown->rows; row < shown->rows + shown->count; row++) {
+        g_autofree char *counts = g_strconcat(count_text((double)advice->counts[*row].low).text, " to ",
+                                              count_text((double)advice->counts[*row].high).text, NULL);
+        table_row(table, "function", result->functions[*row].name);
+        table_share(table, "share", advice->shares[*row]);
+        table_figure(table, "samples", counts);
+    }
     report_paragraph(page->report, "A test can assert these counts of about %s. They all hold in %.9g%% of runs:",
-                     count_text(page->advice->samples).text, 100 * page->request->goal.confidence);
-    report_table(page->report, COLUMNS, &(Section){NULL, rows}, 1);
-    if (left_out) report_line(page->report, "--format json has %s more.", count_text((double)left_out).text);
+                     count_text(advice->samples).text, 100 * page->request->goal.confidence);
+    report_table(page->report, table);
+    if (shown->left_out)
+        report_line(page->report, "--format json has %s more.",
+                    count_text((double)(result->function_count - shown->count)).text);
 }
 
 static void add_reason(const Page *page, GString *words) {

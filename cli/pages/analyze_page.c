@@ -29,18 +29,22 @@ static void write_heading(Report *report, const Analysis *analysis) {
                     count_text(effective_samples(profile->total)).text);
 }
 
-static void write_table(Report *report, const Analysis *analysis, json_object *rows, double confidence) {
+static void write_table(Report *report, const Analysis *analysis, size_t shown, double confidence) {
     g_autofree char *interval = g_strdup_printf("%s interval", percent_text(confidence).text);
-    const Column columns[] = {
-        {"function", CELL_NAME, "name", NULL},
-        {"samples", CELL_COUNT, "samples", NULL},
-        {analysis->profile->inclusive ? "inclusive" : "self", CELL_SHARE, "share", NULL},
-        {interval, CELL_SHARE, "low", "high"},
-        {"rank", CELL_TEXT, "rank", NULL},
-        {0},
-    };
-    report_table(report, columns, &(Section){NULL, rows}, 1);
-    size_t shown = json_object_array_length(rows), left_out = analysis->shares->len - shown;
+    g_autoptr(Table) table = table_new();
+    for (size_t i = 0; i < shown; i++) {
+        const Share *share = share_at(analysis, i);
+        g_autofree char *rank = share->best_rank == share->worst_rank
+                                    ? g_strdup_printf("%zu", share->best_rank)
+                                    : g_strdup_printf("%zu-%zu", share->best_rank, share->worst_rank);
+        table_row(table, "function", share->name);
+        table_count(table, "samples", round(share->samples));
+        table_share(table, analysis->profile->inclusive ? "inclusive" : "self", share->share);
+        table_shares(table, interval, share->interval.low, share->interval.high);
+        table_text(table, "rank", rank);
+    }
+    report_table(report, table);
+    size_t left_out = analysis->shares->len - shown;
     if (left_out > 0)
         report_line(report, "and %s more, of at most %s each; --top shows them", count_text((double)left_out).text,
                     percent_text(share_at(analysis, shown)->share).text);
@@ -165,11 +169,10 @@ static void conclude(Report *report, const Analysis *analysis, double precision)
     report_conclusion(report, words->str);
 }
 
-void write_analyze_page(Report *report, const Analysis *analysis, json_object *rows, double confidence,
-                        double precision) {
+void write_analyze_page(Report *report, const Analysis *analysis, size_t shown, double confidence, double precision) {
     write_heading(report, analysis);
-    write_table(report, analysis, rows, confidence);
-    write_ties(report, analysis, json_object_array_length(rows));
+    write_table(report, analysis, shown, confidence);
+    write_ties(report, analysis, shown);
     write_lockstep(report, analysis);
     conclude(report, analysis, precision);
 }

@@ -16,19 +16,21 @@ static void write_side(Report *report, const char *title, const GPtrArray *analy
     report_line(report, "%s: %u runs, %s samples in all", title, analyses->len, count_text(samples).text);
 }
 
-static void write_table(Report *report, const Comparison *comparison, json_object *rows, double confidence) {
+static void write_table(Report *report, const Comparison *comparison, size_t shown, double confidence) {
     g_autofree char *interval = g_strdup_printf("%s interval", percent_text(confidence).text);
-    const Column columns[] = {
-        {"function", CELL_NAME, "name", NULL},
-        {"before", CELL_SHARE, "before", NULL},
-        {"after", CELL_SHARE, "after", NULL},
-        {"change", CELL_CHANGE, "change", NULL},
-        {interval, CELL_CHANGE, "low", "high"},
-        {"changed", CELL_TEXT, "changed", NULL},
-        {0},
-    };
-    report_table(report, columns, &(Section){NULL, rows}, 1);
-    size_t shown = json_object_array_length(rows), left_out = comparison->differences->len - shown;
+    g_autoptr(Table) table = table_new();
+    for (size_t i = 0; i < shown; i++) {
+        const Difference *difference = &g_array_index(comparison->differences, Difference, i);
+        double before = difference->sides[SIDE_BEFORE].mean, after = difference->sides[SIDE_AFTER].mean;
+        table_row(table, "function", difference->name);
+        table_share(table, "before", before);
+        table_share(table, "after", after);
+        table_change(table, "change", after - before);
+        table_changes(table, interval, difference->change.interval.low, difference->change.interval.high);
+        table_text(table, "changed", difference->changed ? "yes" : "no");
+    }
+    report_table(report, table);
+    size_t left_out = comparison->differences->len - shown;
     if (left_out > 0)
         report_line(report, "and %s more, of which %s changed; --top shows them", count_text((double)left_out).text,
                     comparison->changed > shown ? count_text((double)(comparison->changed - shown)).text : "none");
@@ -77,11 +79,11 @@ static void conclude(Report *report, const Comparison *comparison) {
     report_conclusion(report, words->str);
 }
 
-void write_compare_page(Report *report, GPtrArray *const sides[SIDE_COUNT], const Comparison *comparison,
-                        json_object *rows, double confidence) {
+void write_compare_page(Report *report, GPtrArray *const sides[SIDE_COUNT], const Comparison *comparison, size_t shown,
+                        double confidence) {
     write_side(report, "Before", sides[SIDE_BEFORE]);
     write_side(report, "After", sides[SIDE_AFTER]);
-    write_table(report, comparison, rows, confidence);
+    write_table(report, comparison, shown, confidence);
     write_scope(report, sides, comparison->differences->len);
     g_autofree char *lock = comparison->locked ? lock_words(comparison) : NULL;
     if (lock) report_paragraph(report, "%s.", lock);

@@ -5,9 +5,9 @@
 #include "cli/pages/recording.h"
 #include "experiments/compare.h"
 
-// `rows` are the document's top functions.
-void write_compare_page(Report *report, GPtrArray *const sides[SIDE_COUNT], const Comparison *comparison,
-                        json_object *rows, double confidence);
+// The table has the first `shown` functions.
+void write_compare_page(Report *report, GPtrArray *const sides[SIDE_COUNT], const Comparison *comparison, size_t shown,
+                        double confidence);
 
 // What a suspected lock means for the comparison. The caller frees it.
 char *lock_words(const Comparison *comparison);

@@ -1,13 +1,19 @@
 // Functions down the side, each with an estimate and its error bar.
 #pragma once
 
-#include "cli/output/document.h"
 #include "cli/output/plot.h"
+#include "estimators/interval.h"
+
+typedef struct {
+    const char *name;
+    double estimate;
+    Interval interval;
+    bool marked;
+} IntervalRow;
 
 typedef struct {
     const char *title, *axis;
-    const char *estimate; // a key of the rows, which also have name, low and high
-    const char *flag;     // a key that marks some rows out, and what the key calls them; NULL where there is none
+    const char *mark; // what the key calls the marked rows; NULL where there are none
 } IntervalPlot;
 
-void plot_intervals(Plot *plot, json_object *rows, IntervalPlot labels);
+void plot_intervals(Plot *plot, const IntervalRow *rows, size_t count, IntervalPlot labels);

@@ -3,13 +3,15 @@
 
 #include "cli/options/model_options.h"
 #include "cli/output/panels.h"
+#include "cli/output/text.h"
 
 enum { MOST_PLOTTED_SAMPLERS = 3 };
 
 typedef struct {
     const Arguments *arguments;
     const Model *model;
-    const GPtrArray *results; // Result, as the document's "results" has them
+    const GPtrArray *results; // Result
+    json_object *documented;  // the document's "results", which views add to
     uint64_t trials;          // as the user gave them, or 0
     size_t top;               // how many functions to show, or 0 for a screenful
     Progress progress;
@@ -39,17 +41,9 @@ void render_heading(const RenderContext *render, const char *format, ...) G_GNUC
 // Adds "Under SAMPLER, FINDING." to a conclusion. Where the sampler before had the same finding, they share it.
 void add_under(GString *words, const Setup *setup, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-// Up to `most` rows: those with a share above 0 in any of `columns`, or the largest by the first such column.
-// The caller frees the array with json_object_put.
-json_object *rows_with_shares(json_object *rows, const Column *columns, size_t most, size_t *left_out);
-
-// How many functions a sampler's section of a table has room for, and the line that owns up to the rest.
+// How many functions a sampler's section of a table has room for.
 size_t render_most_rows(const RenderContext *render);
-void render_left_out(const RenderContext *render, size_t count);
 
-// A table with a section for each sampler, of the rows at `path` in its result. `notes` may add to each one's title.
-void render_table(const RenderContext *render, const Column *columns, const char *path, char *const *notes);
-
-// A panel of bars for each sampler, of the rows that `columns` would show.
-void render_bars(const RenderContext *render, Panels *panels, const Column *columns, const char *path,
-                 const char *x_label, const Series *series, double scale);
+// Starts a sampler's section of a table, with a note after its name.
+void render_section(const RenderContext *render, Table *table, size_t index, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);

@@ -33,12 +33,13 @@ void put_setup(json_object *object, const Setup *setup) {
     put_time(object, "slowdown_for_s", sampler->slowdown_for);
 }
 
-void put_resonance(json_object *object, const Resonance *resonance) {
+json_object *put_resonance(json_object *object, const Resonance *resonance) {
     double unless_none = resonance->order ? 1 : NAN;
     json_object *inner = put_object(object, "resonance");
     put_number(inner, "order", (double)resonance->order * unless_none);
     put_number(inner, "loops", (double)resonance->loops * unless_none);
     put_number(inner, "beat_s", resonance->beat / SECOND * unless_none);
+    return inner;
 }
 
 void put_figure(json_object *object, const char *key, Figure figure) {

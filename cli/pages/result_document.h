@@ -6,7 +6,7 @@
 
 // The sampler and the run: enough, with the document's settings, to reproduce them.
 void put_setup(json_object *object, const Setup *setup);
-void put_resonance(json_object *object, const Resonance *resonance);
+json_object *put_resonance(json_object *object, const Resonance *resonance); // returns what it adds
 void put_machine(json_object *object, const Machine *machine);
 
 // Adds `key`, and its Monte Carlo error as `key`_se.

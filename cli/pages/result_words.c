@@ -8,6 +8,15 @@ enum { FEW_TRIALS = 10, FEW_SAMPLES = 4 };
 #define CLEARLY_BETTER 0.7 // a design effect
 #define ROUNDING_ERROR 1e-8
 
+Shortlist *functions_with_shares(const Result *result, size_t most, RowOrder order) {
+    g_autofree double *sizes = g_new(double, result->function_count);
+    for (size_t i = 0; i < result->function_count; i++) {
+        const FunctionResult *function = &result->functions[i];
+        sizes[i] = function->true_share != 0 || function->highest > 0 ? fmax(function->true_share, 0) : NAN;
+    }
+    return shortlist(sizes, result->function_count, most, order);
+}
+
 ShortText roughly(double number) {
     double step = number >= 100 ? pow(10, floor(log10(number)) - 1) : 0;
     return factor_text(step > 0 ? round(number / step) * step : number);
@@ -33,11 +42,10 @@ static ShortText beat_text(const Resonance *resonance) {
 
 char *resonance_words(const Resonance *resonance, const Sampler *sampler) {
     bool exact = isinf(resonance->beat);
-    return g_strdup_printf("order %s (%s %s%s to %s %s%s of %s), %s%s", count_text((double)resonance->order).text,
-                           count_text((double)resonance->order).text, resonance->by_tick ? "tick" : "sample",
-                           resonance->order > 1 ? "s" : "", count_text((double)resonance->loops).text,
-                           sampler->clock == CLOCK_CPU && !resonance->by_tick ? "busy loop" : "loop",
-                           resonance->loops > 1 ? "s" : "", loop_text(resonance, sampler).text,
+    const char *loop = sampler->clock == CLOCK_CPU && !resonance->by_tick ? "busy loop" : "loop";
+    return g_strdup_printf("order %s (%s to %s of %s), %s%s", count_text((double)resonance->order).text,
+                           counted((double)resonance->order, resonance->by_tick ? "tick" : "sample").text,
+                           counted((double)resonance->loops, loop).text, loop_text(resonance, sampler).text,
                            exact ? (resonance->slips ? "though the loop slips" : "exact") : "with a beat of ",
                            exact ? "" : beat_text(resonance).text);
 }

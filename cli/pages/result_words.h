@@ -13,6 +13,9 @@ char *resonance_words(const Resonance *resonance, const Sampler *sampler);
 // `results` holds Results. `cure` is for the last unsound one, and NULL where none was sought.
 char *conclusion_words(const GPtrArray *results, const Cure *cure);
 
+// The largest of the functions that have a true share, or got a sample.
+Shortlist *functions_with_shares(const Result *result, size_t most, RowOrder order);
+
 // Two digits of a figure that is no more exact than that.
 ShortText roughly(double number);
 

@@ -1,13 +1,11 @@
 #include "cli/pages/simulate_page.h"
 
-#include "cli/output/lazy_rows.h"
 #include "cli/pages/result_words.h"
 
 #include <math.h>
-#include <string.h>
 
 // More intervals than fit beside the estimates get a table of their own.
-enum { ESTIMATE_COLUMNS = 6, MOST_COVERAGE_COLUMNS = 2 };
+enum { MOST_COVERAGE_COLUMNS = 2 };
 #define NOTABLE_SHORTFALL 0.005
 #define NOTABLY_UNDECIDED 0.05
 
@@ -16,13 +14,13 @@ static void write_heading(const RenderContext *render) {
     bool fewer_trials = !render->trials && first->trials < DEFAULT_TRIALS;
     // Each profiler has its own, in its section's title.
     g_autofree char *timing = first->setup.preset ? NULL : timing_words(&first->setup.sampler);
-    render_heading(render, "%s run%s of %s%s, sampled%s%s by %s timer.", count_text((double)first->trials).text,
-                   first->trials > 1 ? "s" : "", time_text(first->setup.duration).text,
+    render_heading(render, "%s of %s%s, sampled%s%s by %s timer.", counted((double)first->trials, "run").text,
+                   time_text(first->setup.duration).text,
                    fewer_trials ? " (fewer than usual, to stay quick; see --trials)" : "", timing ? " " : "",
                    timing ? timing : "", first->setup.machine ? "the calibrated" : "an ideal");
 }
 
-static const char *section_title(Report *report, const Result *result) {
+static void add_section(Table *table, const Result *result) {
     const Setup *setup = &result->setup;
     g_autoptr(GString) title = g_string_new(setup_text(setup).text);
     g_autofree char *timing = timing_words(&setup->sampler);
@@ -38,66 +36,61 @@ static const char *section_title(Report *report, const Result *result) {
     if (result->empty_trials > 0)
         g_string_append_printf(title, ", none in %s of runs",
                                percent_text((double)result->empty_trials / (double)result->trials).text);
-    return report_keep(report, "%s", title->str);
-}
-
-static int by_falling_share(const void *a, const void *b) {
-    double first = (*(const FunctionResult *const *)a)->true_share,
-           second = (*(const FunctionResult *const *)b)->true_share;
-    return (first < second) - (first > second);
+    table_section(table, "%s", title->str);
 }
 
 // All that have a share, in the workload's order; or the largest, and the one that the conclusion names.
-static json_object *rows_to_show(const Result *result, json_object *functions, size_t most, size_t *left_out) {
-    g_autoptr(GPtrArray) shown = g_ptr_array_new();
-    for (const FunctionResult *f = result->functions; f < result->functions + result->function_count; f++)
-        if (f->true_share != 0 || f->highest > 0) g_ptr_array_add(shown, (void *)f);
-    if (shown->len > most) {
-        *left_out = MAX(*left_out, shown->len - most);
-        g_ptr_array_sort(shown, by_falling_share);
-        g_ptr_array_set_size(shown, (int)most);
-        const FunctionResult *named = &result->functions[diagnose(result).function];
-        if (most > 1 && !g_ptr_array_find(shown, named, NULL)) shown->pdata[most - 1] = (void *)named;
+static Shortlist *functions_to_show(const Result *result, size_t most) {
+    Shortlist *shown = functions_with_shares(result, most, IN_ORDER_IF_ALL_FIT);
+    size_t named = diagnose(result).function;
+    bool lacks_named = shown->left_out > 0 && most > 1;
+    for (size_t i = 0; i < shown->count; i++) lacks_named &= shown->rows[i] != named;
+    if (lacks_named) shown->rows[most - 1] = named;
+    return shown;
+}
+
+static void add_estimates(Table *table, const Study *study, const FunctionResult *function, bool biased) {
+    g_autofree char *interval = g_strdup_printf("its %s\ninterval", percent_text(study->confidence).text);
+    table_share(table, "true\nshare", function->true_share);
+    table_share(table, "one\nrun", function->example);
+    table_shares(table, interval, function->intervals[0].example.low, function->intervals[0].example.high);
+    // Under a bias the runs agree with each other, and their mean says more.
+    if (biased)
+        table_share(table, "mean of\nall runs", function->mean);
+    else
+        table_shares(table, "range of\nall runs", function->lowest, function->highest);
+    table_share(table, "RMSE", function->rmse.value);
+}
+
+static void add_coverages(Table *table, const Study *study, const FunctionResult *function) {
+    for (size_t i = 0; i < study->method_count; i++) {
+        g_autoptr(GString) heading = g_string_new(study->methods[i]->name);
+        if (!g_string_replace(heading, "-", "-\n", 1)) g_string_append(heading, "\ncoverage");
+        table_percent(table, heading->str, function->intervals[i].coverage.value);
     }
-    json_object *rows = json_object_new_array();
-    for (size_t i = 0; i < shown->len; i++)
-        json_object_array_add(rows, rows_get(functions, (const FunctionResult *)shown->pdata[i] - result->functions));
-    return rows;
 }
 
-static Column coverage_column(Report *report, const char *method) {
-    const char *dash = strchr(method, '-');
-    return (Column){dash ? report_keep(report, "%.*s-\n%s", (int)(dash - method), method, dash + 1)
-                         : report_keep(report, "%s\nheld", method),
-                    CELL_PERCENT, report_keep(report, "intervals.%s.coverage", method), NULL};
-}
-
-static void write_tables(const RenderContext *render, const Section *sections) {
-    Report *report = render->report;
-    const Study *study = &render->model->study;
-    const char *first = study->methods[0]->name;
-    bool biased = false, apart = study->method_count > MOST_COVERAGE_COLUMNS;
+// Returns how many functions it leaves out.
+static size_t write_table(const RenderContext *render, bool with_estimates, bool with_coverages) {
+    g_autoptr(Table) table = table_new();
+    size_t left_out = 0;
+    bool biased = false;
     for (size_t i = 0; i < render->results->len; i++)
         biased |= diagnose(render_result(render, i)).finding == FINDING_BIASED;
-    Column columns[ESTIMATE_COLUMNS + MOST_INTERVAL_METHODS + 1] = {
-        {"function", CELL_NAME, "name", NULL},
-        {"true\nshare", CELL_SHARE, "true_share", NULL},
-        {"one\nrun", CELL_SHARE, "example", NULL},
-        {report_keep(report, "its %s\ninterval", percent_text(study->confidence).text), CELL_SHARE,
-         report_keep(report, "intervals.%s.example_low", first),
-         report_keep(report, "intervals.%s.example_high", first)},
-        // Under a bias the runs agree with each other, and their mean says more.
-        biased ? (Column){"mean of\nall runs", CELL_SHARE, "mean", NULL}
-               : (Column){"range of\nall runs", CELL_SHARE, "lowest", "highest"},
-        {"RMSE", CELL_SHARE, "rmse", NULL},
-    };
-    if (apart) {
-        report_table(report, columns, sections, render->results->len);
-        memset(columns + 1, 0, sizeof columns - sizeof *columns);
+    for (size_t i = 0; i < render->results->len; i++) {
+        const Result *result = render_result(render, i);
+        g_autofree Shortlist *shown = functions_to_show(result, render_most_rows(render));
+        left_out = MAX(left_out, shown->left_out);
+        add_section(table, result);
+        for (size_t row = 0; row < shown->count; row++) {
+            const FunctionResult *function = &result->functions[shown->rows[row]];
+            table_row(table, "function", function->name);
+            if (with_estimates) add_estimates(table, &render->model->study, function, biased);
+            if (with_coverages) add_coverages(table, &render->model->study, function);
+        }
     }
-    for (size_t i = 0; i < study->method_count; i++)
-        columns[(apart ? 1 : ESTIMATE_COLUMNS) + i] = coverage_column(report, study->methods[i]->name);
-    report_table(report, columns, sections, render->results->len);
+    report_table(render->report, table);
+    return left_out;
 }
 
 static void note_undecided(const RenderContext *render, GString *notes) {
@@ -123,10 +116,10 @@ static void write_notes(const RenderContext *render) {
                 coverage_error = fmax(coverage_error, result->functions[f].intervals[method].coverage.error);
         }
     }
-    g_autoptr(GString) notes = g_string_new("\"Held\" is how often the interval held the true share.");
+    g_autoptr(GString) notes = g_string_new("Coverage is how often the interval contains the true share.");
     note_undecided(render, notes);
     if (rmse_error + coverage_error > 0)
-        g_string_append_printf(notes, " Monte Carlo error is at most %s in RMSE and %s in held.",
+        g_string_append_printf(notes, " Monte Carlo error is at most %s in RMSE and %s in coverage.",
                                percent_text(rmse_error).text, percent_text(coverage_error).text);
     report_paragraph(render->report, "%s", notes->str);
 }
@@ -158,19 +151,10 @@ static void write_resonances(const RenderContext *render) {
 }
 
 void write_simulate_page(const RenderContext *render) {
-    size_t count = render->results->len, left_out = 0;
-    g_autofree Section *sections = g_new(Section, count);
-    g_autoptr(json_object) shown = json_object_new_array(); // owns each section's rows
-    for (size_t i = 0; i < count; i++) {
-        const Result *result = render_result(render, i);
-        json_object *functions = value_at(render_document(render, i), "functions");
-        sections[i] = (Section){section_title(render->report, result),
-                                rows_to_show(result, functions, render_most_rows(render), &left_out)};
-        json_object_array_add(shown, sections[i].rows);
-    }
+    bool apart = render->model->study.method_count > MOST_COVERAGE_COLUMNS;
     write_heading(render);
-    write_tables(render, sections);
-    render_left_out(render, left_out);
+    if (apart) write_table(render, true, false);
+    report_left_out(render->report, write_table(render, !apart, true));
     write_notes(render);
     write_resonances(render);
     if (workload_is_instructions(render->model->workload) && !argument_given(render->arguments, "precise"))

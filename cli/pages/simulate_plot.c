@@ -1,6 +1,5 @@
 #include "cli/pages/simulate_plot.h"
 
-#include "cli/output/text.h"
 #include "experiments/simulate/simulate.h"
 
 enum { PLOTTED_TRIALS = 60, PLOTTED_FUNCTIONS = 7, MOST_EDGES = 200, MOST_SEGMENTS = 1000000 };
@@ -14,10 +13,11 @@ typedef struct {
     const Result *result;
     const IndexedTimeline *timeline;
     size_t number, function;
-    Time span;         // of the signal shown
-    bool dense;        // the signal switches too often to draw
-    json_object *rows; // the largest functions, with each run's estimate
-    size_t held, runs;
+    Time span;                                           // of the signal shown
+    bool dense;                                          // the signal switches too often to draw
+    size_t shown[PLOTTED_FUNCTIONS], shown_count;        // the largest functions
+    double estimates[PLOTTED_FUNCTIONS][PLOTTED_TRIALS]; // of those, in each run
+    size_t covered, runs;
     Interval extent; // of the intervals and the truth
 } Picture;
 
@@ -48,36 +48,28 @@ static void add_signal(Picture *picture, const Setup *setup) {
     plot_add(picture->plot, "$signal%zu << END\n%sEND", picture->number, picture->dense ? "-1 0\n" : points->str);
 }
 
-static void choose_rows(Picture *picture) {
-    g_autoptr(json_object) all = json_object_new_array();
-    for (size_t i = 0; i < picture->result->function_count; i++) {
-        const FunctionResult *function = &picture->result->functions[i];
-        double size = fmax(function->true_share, function->mean);
-        if (!(size > 0)) continue;
-        json_object *row = append_object(all);
-        put_count(row, "index", i);
-        put_text(row, "name", function->name);
-        put_number(row, "true_share", function->true_share);
-        put_number(row, "size", i == picture->function ? 2 : size);
-        put_array(row, "estimates");
+static void choose_functions(Picture *picture) {
+    const Result *result = picture->result;
+    g_autofree double *sizes = g_new(double, result->function_count);
+    for (size_t i = 0; i < result->function_count; i++) {
+        double size = fmax(result->functions[i].true_share, result->functions[i].mean);
+        sizes[i] = !(size > 0) ? NAN : i == picture->function ? INFINITY : size;
     }
-    picture->rows =
-        rows_with_shares(all, (const Column[]){{"", CELL_SHARE, "size", NULL}, {0}}, PLOTTED_FUNCTIONS, NULL);
+    g_autofree Shortlist *largest = shortlist(sizes, result->function_count, PLOTTED_FUNCTIONS, IN_ORDER_IF_ALL_FIT);
+    for (size_t i = 0; i < largest->count; i++) picture->shown[picture->shown_count++] = largest->rows[i];
 }
 
 static void add_trial(void *context, const Setup *setup G_GNUC_UNUSED, const TrialOutcome *outcome) {
     Picture *picture = context;
     if (outcome->tally->samples == 0 || isnan(outcome->true_shares[0])) return;
-    for (size_t i = 0; i < json_object_array_length(picture->rows); i++) {
-        json_object *row = json_object_array_get_idx(picture->rows, i);
-        append_number(value_at(row, "estimates"), outcome->estimates[(size_t)number_at(row, "index")]);
-    }
+    for (size_t i = 0; i < picture->shown_count; i++)
+        picture->estimates[i][picture->runs] = outcome->estimates[picture->shown[i]];
     Interval interval = outcome->intervals[0][picture->function];
     double truth = outcome->true_shares[picture->function];
-    bool held = interval.low <= truth && truth <= interval.high;
+    bool covered = interval.low <= truth && truth <= interval.high;
     plot_add(picture->plot, "%zu %g %g %g %g %d", ++picture->runs, 100 * outcome->estimates[picture->function],
-             100 * interval.low, 100 * interval.high, 100 * truth, held);
-    picture->held += held;
+             100 * interval.low, 100 * interval.high, 100 * truth, covered);
+    picture->covered += covered;
     picture->extent = (Interval){fmin(picture->extent.low, fmin(interval.low, truth)),
                                  fmax(picture->extent.high, fmax(interval.high, truth))};
 }
@@ -94,7 +86,7 @@ static bool gather(Picture *picture, Progress progress, GError **error) {
     if (!replay_trial(picture->study, &opening, 0, add_sample, picture, progress, error)) return false;
 
     plot_add(picture->plot, "END\n$intervals%zu << END\n-1 0 0 0 NaN 0\n-1 0 0 0 NaN 1", picture->number);
-    choose_rows(picture);
+    choose_functions(picture);
     Study few = *picture->study;
     few.trials = MIN(few.trials, PLOTTED_TRIALS);
     few.method_count = 1;
@@ -119,25 +111,32 @@ static void draw_signal(Panels *panels, const Picture *picture) {
 }
 
 static void draw_estimates(Panels *panels, const Picture *picture) {
-    g_autofree char *title = g_strdup_printf("Estimates of %zu run%s", picture->runs, picture->runs > 1 ? "s" : "");
-    panel_of_bars(panels, title, "share (%)", picture->rows,
-                  (const Series[]){{"truth", "true_share", INK_TRUTH}, {"one run", "estimates", INK_FIRST}, {0}}, 100);
+    g_autofree char *title = g_strdup_printf("Estimates of %s", counted((double)picture->runs, "run").text);
+    Bars bars = {.x_label = "share (%)",
+                 .scale = 100,
+                 .series = {{"truth", INK_TRUTH, 0}, {"one run", INK_FIRST, picture->runs}}};
+    for (size_t i = 0; i < picture->shown_count; i++) {
+        const FunctionResult *function = &picture->result->functions[picture->shown[i]];
+        bars.groups[bars.count++] = (struct BarGroup){function->name, {&function->true_share, picture->estimates[i]}};
+    }
+    panel_of_bars(panels, title, &bars);
 }
 
 static void draw_intervals(Panels *panels, const Picture *picture) {
     Plot *plot = panels->plot;
     g_autofree char *name = followed_name(panels, picture);
-    g_autofree char *title = g_strdup_printf("%zu of %zu %s intervals hold %s", picture->held, picture->runs,
+    g_autofree char *title = g_strdup_printf("%zu of %zu %s intervals cover %s", picture->covered, picture->runs,
                                              picture->study->methods[0]->name, name);
     panel_start(panels, title, "run", "share (%)", 11);
     panel_y_range(panels, 100 * picture->extent.low, 100 * picture->extent.high);
     plot_add(plot, "set bars 0; set xrange [0:%zu]", picture->runs + 1);
     plot_add(plot, "plot $intervals%zu using 1:5 with lines %s title 'truth', \\", picture->number,
              ink_lines(plot, INK_TRUTH));
-    for (int held = 1; held >= 0; held--)
-        plot_add(plot, "  '' using 1:($6 == %d ? $2 : NaN)%s %s title '%s'%s", held,
+    for (int covered = 1; covered >= 0; covered--)
+        plot_add(plot, "  '' using 1:($6 == %d ? $2 : NaN)%s %s title '%s'%s", covered,
                  plot->in_terminal ? " with points" : ":3:4 with yerrorbars",
-                 ink_points(plot, held ? INK_FIRST : INK_SECOND), held ? "held" : "missed", held ? ", \\" : "");
+                 ink_points(plot, covered ? INK_FIRST : INK_SECOND), covered ? "covered" : "missed",
+                 covered ? ", \\" : "");
 }
 
 static const struct {
@@ -185,7 +184,6 @@ bool plot_simulation(const RenderContext *render, GError **error) {
     Plot *plot = render->report->plot;
     Picture pictures[MOST_PLOTTED_SAMPLERS];
     Selection selection;
-    g_autoptr(json_object) rows = json_object_new_array(); // owns each picture's
     size_t count = 0;
     if (!read_panels(render->arguments, &selection, error)) return false;
     for (size_t i = 0, plotted = render_plotted(render); i < plotted; i++) {
@@ -198,9 +196,7 @@ bool plot_simulation(const RenderContext *render, GError **error) {
                                     .number = count,
                                     .function = render_function(render, result),
                                     .extent = {1, 0}};
-        bool gathered = gather(&pictures[count], render->progress, error);
-        json_object_array_add(rows, pictures[count].rows);
-        if (!gathered) return false;
+        if (!gather(&pictures[count], render->progress, error)) return false;
         if (pictures[count].runs > 0)
             count++;
         else

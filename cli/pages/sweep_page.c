@@ -26,53 +26,40 @@ size_t worst_points_shown(size_t points) {
     return points <= MOST_SHOWN_WHOLE ? points : WORST_SHOWN;
 }
 
-static void append_row(json_object *rows, const SweepGrid *grid, const RankedPoint *point) {
+static void add_row(Table *table, const SweepGrid *grid, const RankedPoint *point) {
     const Result *result = point->result;
     const Resonance *resonance = &result->resonance;
     g_autofree char *words = point_words(&result->setup, grid, AXIS_COUNT);
+    g_autofree char *nearby = g_strdup_printf("worst within\n%s drift", percent_text(NEARBY).text);
     g_autofree char *ratio =
         g_strdup_printf("%" G_GUINT64_FORMAT "/%" G_GUINT64_FORMAT, resonance->loops, resonance->order);
     size_t function;
-    json_object *row = append_object(rows);
-    put_text(row, "settings", words);
-    put_number(row, "rmse", largest_error(result, &function));
-    put_number(row, "nearby", point->nearby);
-    put_number(row, "design_effect", result->functions[function].design_effect);
-    put_text(row, "resonance", resonance->order && isinf(resonance->beat) ? ratio : NULL);
+    table_row(table, "settings", words);
+    table_share(table, "largest\nRMSE", largest_error(result, &function));
+    table_share(table, nearby, point->nearby);
+    table_factor(table, "design\neffect", result->functions[function].design_effect);
+    table_figure(table, "loops\na sample", resonance->order && isinf(resonance->beat) ? ratio : NULL);
 }
 
-static json_object *first_rows(const SweepGrid *grid, const GArray *points, size_t most) {
-    json_object *rows = json_object_new_array();
-    for (size_t i = 0; i < MIN(points->len, most); i++) append_row(rows, grid, &g_array_index(points, RankedPoint, i));
-    return rows;
-}
-
-static json_object *rows_in_order(const SweepGrid *grid, const GPtrArray *results, const GArray *points) {
-    json_object *rows = json_object_new_array();
-    for (size_t i = 0; i < results->len; i++)
-        for (size_t j = 0; j < points->len; j++)
-            if (g_array_index(points, RankedPoint, j).result == results->pdata[i])
-                append_row(rows, grid, &g_array_index(points, RankedPoint, j));
-    return rows;
+static void add_section(Table *table, const char *title, const SweepGrid *grid, const GArray *points, size_t most) {
+    table_section(table, "%s", title);
+    for (size_t i = 0; i < MIN(points->len, most); i++) add_row(table, grid, &g_array_index(points, RankedPoint, i));
 }
 
 static void write_table(Report *report, const SweepGrid *grid, const GPtrArray *results, const Ranking *ranking) {
-    g_autofree char *nearby = g_strdup_printf("worst within\n%s drift", percent_text(NEARBY).text);
-    const Column columns[] = {{"settings", CELL_NAME, "settings", NULL},
-                              {"largest\nRMSE", CELL_SHARE, "rmse", NULL},
-                              {nearby, CELL_SHARE, "nearby", NULL},
-                              {"design\neffect", CELL_FACTOR, "design_effect", NULL},
-                              {"loops\na sample", CELL_FACTOR, "resonance", NULL},
-                              {0}};
-    if (ranking->worst->len == results->len) {
-        g_autoptr(json_object) rows = rows_in_order(grid, results, ranking->worst);
-        report_table(report, columns, &(Section){NULL, rows}, 1);
-        return;
+    g_autoptr(Table) table = table_new();
+    bool whole = ranking->worst->len == results->len;
+    if (whole) {
+        const RankedPoint *points = &g_array_index(ranking->worst, RankedPoint, 0);
+        for (size_t i = 0; i < results->len; i++)
+            for (size_t j = 0; j < results->len; j++)
+                if (points[j].result == results->pdata[i]) add_row(table, grid, &points[j]);
+    } else {
+        add_section(table, "worst", grid, ranking->worst, WORST_SHOWN);
+        add_section(table, "safest, for each sampler", grid, ranking->safest, MOST_SAFEST_SHOWN);
     }
-    g_autoptr(json_object) worst = first_rows(grid, ranking->worst, WORST_SHOWN);
-    g_autoptr(json_object) safest = first_rows(grid, ranking->safest, MOST_SAFEST_SHOWN);
-    report_table(report, columns, (Section[]){{"worst", worst}, {"safest, for each sampler", safest}}, 2);
-    if (!report->plot) report_line(report, "--format csv has every point, and --plot draws them.");
+    report_table(report, table);
+    if (!whole && !report->plot) report_line(report, "--format csv has every point, and --plot draws them.");
 }
 
 static void put_extreme(Report *report, const char *key, const RankedPoint *point) {
@@ -127,12 +114,11 @@ static void conclude(Report *report, const SweepGrid *grid, const Ranking *ranki
 static void write_heading(Report *report, const Model *model, const SweepGrid *grid, const GPtrArray *results) {
     const Result *first = results->pdata[0];
     g_autofree char *name = text_fitted(model->workload->name, 60);
-    g_autoptr(GString) words = g_string_new(count_text(results->len).text);
-    if (results->len < grid->points->len) g_string_append_printf(words, " of %s", count_text(grid->points->len).text);
-    g_string_append_printf(words, " point%s, ", grid->points->len > 1 ? "s" : "");
+    g_autoptr(GString) words = g_string_new(NULL);
+    if (results->len < grid->points->len) g_string_printf(words, "%s of ", count_text(results->len).text);
+    g_string_append_printf(words, "%s, ", counted(grid->points->len, "point").text);
     if (first->method)
-        g_string_append_printf(words, "%s run%s each", count_text((double)first->trials).text,
-                               first->trials > 1 ? "s" : "");
+        g_string_append_printf(words, "%s each", counted((double)first->trials, "run").text);
     else
         g_string_append(words, "from theory");
     if (grid->counts[AXIS_DURATION] == 1)

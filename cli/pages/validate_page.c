@@ -1,6 +1,7 @@
 #include "cli/pages/validate_page.h"
 
 #include "cli/output/text.h"
+#include "cli/pages/result_words.h"
 
 enum { MOST_LISTED_RUNS = 30, MOST_COVERAGES = 2 };
 
@@ -8,54 +9,46 @@ static const Setup *setup_of(const Validation *validation) {
     return &validation->measured->result->setup;
 }
 
-static json_object *result_object(const Report *report, size_t index) {
-    return json_object_array_get_idx(value_at(report->document, "results"), index);
-}
-
 static void write_heading(Report *report, const Model *model, const ValidationRequest *request) {
     static const char *const ASSUMED[] = {[ASSUME_MODEL] = "",
                                           [ASSUME_POISSON] = " The prediction assumes independent samples.",
                                           [ASSUME_IDEAL] = " The prediction assumes an ideal timer."};
     g_autofree char *name = text_fitted(model->workload->name, 40);
-    report_line(report, "%s on this CPU: %s run%s of %s for each sampler, through %s.%s%s", name,
-                count_text((double)model->study.trials).text, model->study.trials > 1 ? "s" : "",
-                time_text(model_setup(model, 0)->duration).text, request->event.type->name,
-                model->study.inclusive ? " Shares are inclusive." : "", ASSUMED[request->assumption]);
+    report_line(report, "%s on this CPU: %s of %s for each sampler, through %s.%s%s", name,
+                counted((double)model->study.trials, "run").text, time_text(model_setup(model, 0)->duration).text,
+                request->event.type->name, model->study.inclusive ? " Shares are inclusive." : "",
+                ASSUMED[request->assumption]);
 }
 
-static size_t count_with_share(const Result *result) {
-    size_t count = 0;
-    for (size_t i = 0; i < result->function_count; i++) count += result->functions[i].true_share > 0;
-    return count;
+static void add_errors(Table *table, const Study *study, const FunctionResult *measured,
+                       const FunctionResult *predicted) {
+    table_row(table, "function", measured->name);
+    table_share(table, "true\nshare", measured->true_share);
+    table_share(table, "RMSE\nhere", measured->rmse.value);
+    table_share(table, "in the\nmodel", predicted->rmse.value);
+    for (size_t i = 0; i < MIN(study->method_count, MOST_COVERAGES); i++) {
+        const char *method = study->methods[i]->name;
+        g_autofree char *heading = g_strdup_printf("%.*s\ncoverage", (int)strcspn(method, "-"), method);
+        table_percent(table, heading, measured->intervals[i].coverage.value);
+        table_percent(table, "in the\nmodel", predicted->intervals[i].coverage.value);
+    }
 }
 
 static void write_errors(Report *report, const Study *study, const GPtrArray *validations, size_t top) {
-    g_autoptr(json_object) shown = json_object_new_array();
-    Column columns[5 + 2 * MOST_COVERAGES] = {{"function", CELL_NAME, "name", NULL},
-                                              {"true\nshare", CELL_SHARE, "true_share", NULL},
-                                              {"RMSE\nhere", CELL_SHARE, "rmse", NULL},
-                                              {"in the\nmodel", CELL_SHARE, "rmse_predicted", NULL}};
-    for (size_t i = 0; i < MIN(study->method_count, MOST_COVERAGES); i++) {
-        const char *method = study->methods[i]->name;
-        columns[4 + 2 * i] = (Column){report_keep(report, "%.*s\nheld here", (int)strcspn(method, "-"), method),
-                                      CELL_PERCENT, report_keep(report, "intervals.%s.coverage", method), NULL};
-        columns[5 + 2 * i] = (Column){"in the\nmodel", CELL_PERCENT,
-                                      report_keep(report, "intervals.%s.coverage_predicted", method), NULL};
-    }
-    g_autofree Section *sections = g_new(Section, validations->len);
-    size_t functions = 0;
+    g_autoptr(Table) table = table_new();
+    size_t left_out = 0;
     for (size_t i = 0; i < validations->len; i++) {
         const Validation *validation = validations->pdata[i];
-        const Setup *setup = setup_of(validation);
-        functions = MAX(functions, count_with_share(validation->measured->result));
-        sections[i] = (Section){report_keep(report, "%s, every %s: %s", setup_text(setup).text,
-                                            time_text(setup->sampler.period).text, verdict_name(validation->verdict)),
-                                table_top_rows(value_at(result_object(report, i), "functions"), "true_share", top)};
-        json_object_array_add(shown, sections[i].rows);
+        const Result *measured = validation->measured->result;
+        g_autofree Shortlist *shown = functions_with_shares(measured, top, LARGEST_FIRST);
+        left_out = MAX(left_out, shown->left_out);
+        table_section(table, "%s, every %s: %s", setup_text(&measured->setup).text,
+                      time_text(measured->setup.sampler.period).text, verdict_name(validation->verdict));
+        for (const size_t *row = shown->rows; row < shown->rows + shown->count; row++)
+            add_errors(table, study, &measured->functions[*row], &validation->predicted->functions[*row]);
     }
-    report_table(report, columns, sections, validations->len);
-    if (functions > top)
-        report_line(report, "%s more left out; see --top.", count_text((double)(functions - top)).text);
+    report_table(report, table);
+    report_left_out(report, left_out);
 }
 
 static void write_estimates(Report *report, const Validation *validation, bool is_first) {
@@ -76,31 +69,26 @@ static void write_estimates(Report *report, const Validation *validation, bool i
 }
 
 static void write_conditions(Report *report, const GPtrArray *validations) {
-    static const Column COLUMNS[] = {{"sampler", CELL_NAME, "name", NULL},
-                                     {"period\nachieved", CELL_TIME, "result.achieved_period_s", NULL},
-                                     {"lost", CELL_COUNT, "result.lost", NULL},
-                                     {"pre-\nempted", CELL_COUNT, "result.preemptions", NULL},
-                                     {"CPU\nabsent", CELL_SHARE, "result.absent_share", NULL},
-                                     {"log bears\nsample out", CELL_SHARE, "result.attribution_agreement", NULL},
-                                     {"skid\nif not", CELL_FACTOR, "skid", NULL},
-                                     {"p", CELL_FACTOR, "p", NULL},
-                                     {0}};
-    g_autoptr(json_object) rows = json_object_new_array();
+    g_autoptr(Table) table = table_new();
     for (size_t i = 0; i < validations->len; i++) {
         const Validation *validation = validations->pdata[i];
-        double skid = validation->measured->skid, p_value = validation->difference.p_value;
+        const Measurement *measured = validation->measured;
+        double skid = measured->skid, p_value = validation->difference.p_value;
         g_autofree char *p_text = g_strdup_printf(p_value < 0.1 ? "%.1g" : "%.2g", p_value);
         g_autofree char *skid_text =
             isnan(skid)
                 ? NULL
                 : g_strconcat(skid < 0 ? "-" : "", time_text(llround(fabs(skid) * 1e9) * NANOSECOND).text, NULL);
-        json_object *row = append_object(rows);
-        json_object_object_add(row, "result", json_object_get(result_object(report, i)));
-        put_text(row, "name", setup_text(setup_of(validation)).text);
-        put_text(row, "skid", skid_text);
-        put_text(row, "p", isnan(p_value) ? NULL : p_text);
+        table_row(table, "sampler", setup_text(setup_of(validation)).text);
+        table_seconds(table, "period\nachieved", measured->achieved_period);
+        table_count(table, "lost", (double)measured->lost);
+        table_count(table, "pre-\nempted", (double)measured->preemptions);
+        table_share(table, "CPU\nabsent", measured->absent);
+        table_share(table, "log bears\nsample out", measured->agreement);
+        table_figure(table, "skid\nif not", skid_text);
+        table_figure(table, "p", isnan(p_value) ? NULL : p_text);
     }
-    report_table(report, COLUMNS, &(Section){NULL, rows}, 1);
+    report_table(report, table);
     report_line(report,
                 "p is from a permutation test of RMSE. \"Disagrees\" needs p of %g or less, and a gap of over %g%%.",
                 FALSE_ALARM_RATE, 100 * CLOSE_RMSE);

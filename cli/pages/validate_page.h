@@ -3,6 +3,6 @@
 
 #include "cli/pages/validate_document.h"
 
-// The document already holds the validations. Each shows its `top` functions.
+// Each Validation shows its `top` functions.
 void write_validate_page(Report *report, const Model *model, const ValidationRequest *request,
                          const GPtrArray *validations, size_t top);

@@ -1,5 +1,4 @@
 // --correlate
-#include "experiments/correlation.h"
 #include "cli/views/view.h"
 
 #include <string.h>
@@ -7,12 +6,6 @@
 // Of Correlation's `resolved`: rates are called resolved above the first, and flat below the second.
 #define RESOLVED 0.8
 #define FLAT 0.2
-
-static const Column COLUMNS[] = {{"function", CELL_NAME, "name", NULL},
-                                 {"true\nshare", CELL_SHARE, "true_share", NULL},
-                                 {"true\nrate", CELL_FACTOR, "true_rate", NULL},
-                                 {"sampled\nrate", CELL_FACTOR, "rate", NULL},
-                                 {0}};
 
 static bool find_event(const GPtrArray *names, const char *given, const char **event, GError **error) {
     size_t index;
@@ -23,7 +16,6 @@ static bool find_event(const GPtrArray *names, const char *given, const char **e
 
 // An event's own name may have a slash in it, as perf's do.
 static bool parse_ratio(const GPtrArray *names, const char *text, Ratio *ratio, GError **error) {
-    *ratio = (Ratio){0};
     if (names->len == 0)
         return fail_input(error, "no step of this workload has events; add, say, `events: {cache-misses: 100}`");
     if (find_event(names, text, &ratio->event, NULL)) return true;
@@ -37,14 +29,9 @@ static bool parse_ratio(const GPtrArray *names, const char *text, Ratio *ratio, 
     return find_event(names, text, &ratio->event, error);
 }
 
-static bool read_ratio(const Arguments *arguments, const Model *model, Ratio *ratio, GError **error) {
-    return parse_ratio(model->workload->event_names, argument_text(arguments, "correlate"), ratio, error) ||
+static bool read_ratio(const Arguments *arguments, const Model *model, ViewSettings *settings, GError **error) {
+    return parse_ratio(model->workload->event_names, argument_text(arguments, "correlate"), &settings->ratio, error) ||
            fail_within(error, "--correlate: ");
-}
-
-static bool check(const Arguments *arguments, const Model *model, GError **error) {
-    Ratio ratio;
-    return read_ratio(arguments, model, &ratio, error);
 }
 
 static void put_correlation(json_object *document, const Correlation *correlation) {
@@ -77,24 +64,66 @@ static void add_finding(GString *words, const Setup *setup, const Correlation *c
                   resolved < RESOLVED ? "blurred" : "resolved", 100 * resolved);
 }
 
-static bool show(const RenderContext *render, GError **error) {
+static Shortlist *functions_to_show(const Correlation *correlation, size_t most) {
+    g_autofree double *sizes = g_new(double, correlation->function_count);
+    for (size_t i = 0; i < correlation->function_count; i++)
+        sizes[i] = correlation->functions[i].true_share > 0 ? correlation->functions[i].true_share : NAN;
+    return shortlist(sizes, correlation->function_count, most, IN_ORDER_IF_ALL_FIT);
+}
+
+static void write_table(const RenderContext *render, const GPtrArray *all) {
+    g_autoptr(Table) table = table_new();
+    size_t left_out = 0;
+    for (size_t i = 0; i < all->len; i++) {
+        const Correlation *found = all->pdata[i];
+        g_autofree Shortlist *shown = functions_to_show(found, render_most_rows(render));
+        left_out = MAX(left_out, shown->left_out);
+        render_section(render, table, i, "%s of %s samples", counted((double)found->trials, "run").text,
+                       count_text(found->samples).text);
+        for (size_t row = 0; row < shown->count; row++) {
+            const FunctionRate *function = &found->functions[shown->rows[row]];
+            table_row(table, "function", function->name);
+            table_share(table, "true\nshare", function->true_share);
+            table_factor(table, "true\nrate", function->true_rate);
+            table_factor(table, "sampled\nrate", function->rate);
+        }
+    }
+    report_table(render->report, table);
+    report_left_out(render->report, left_out);
+}
+
+static void draw(const RenderContext *render, const GPtrArray *all, const char *rate) {
+    Panels panels = {.plot = render->report->plot};
+    for (size_t i = 0, count = render_plotted(render); i < count; i++) {
+        const Correlation *found = all->pdata[i];
+        g_autofree Shortlist *shown = functions_to_show(found, MOST_BAR_GROUPS);
+        g_autofree char *title = sampling_words(model_setup(render->model, i));
+        Bars bars = {.x_label = rate, .scale = 1, .series = {{"true rate", INK_TRUTH, 0}, {"sampled", INK_FIRST, 0}}};
+        for (size_t row = 0; row < shown->count; row++) {
+            const FunctionRate *function = &found->functions[shown->rows[row]];
+            bars.groups[bars.count++] = (struct BarGroup){function->name, {&function->true_rate, &function->rate}};
+        }
+        panel_of_bars(&panels, title, &bars);
+    }
+    panels_finish(&panels);
+}
+
+static bool show(const RenderContext *render, ViewSettings settings, GError **error) {
     Report *report = render->report;
-    Ratio ratio;
-    if (!read_ratio(render->arguments, render->model, &ratio, error)) return false;
+    Ratio ratio = settings.ratio;
     put_text(report->settings, "correlate", argument_text(render->arguments, "correlate"));
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) words = g_string_new(NULL);
     bool all_blurred = true;
     for (size_t i = 0; i < render->results->len; i++) {
         const Setup *setup = model_setup(render->model, i);
-        g_autofree Correlation *found =
+        Correlation *found =
             correlate(&render->model->study, setup, ratio, render->trials, render_progress(render, i), error);
         if (!found) return fail_within(error, "--correlate: ");
+        g_ptr_array_add(all, found);
         put_correlation(render_document(render, i), found);
         add_finding(words, setup, found);
         all_blurred &= found->resolved < RESOLVED;
-        g_ptr_array_add(notes, g_strdup_printf("%s run%s of %s samples", count_text((double)found->trials).text,
-                                               found->trials > 1 ? "s" : "", count_text(found->samples).text));
     }
     if (all_blurred) g_string_append(words, " It takes a --period well under the length of the steps to resolve them.");
     g_autofree char *rate = g_strdup_printf("%s / %s", ratio.event, ratio.per ? ratio.per : "second");
@@ -102,14 +131,10 @@ static bool show(const RenderContext *render, GError **error) {
                    "Each sample credits its function with the counters' growth since the last one. Rates are %s, and "
                    "shares are of %s.",
                    rate, ratio.per ? ratio.per : "time");
-    render_table(render, COLUMNS, "correlation.functions", (char **)notes->pdata);
+    write_table(render, all);
     report_conclusion(report, words->str);
-    if (!report->plot) return true;
-    Panels panels = {.plot = report->plot};
-    render_bars(render, &panels, COLUMNS, "correlation.functions", rate,
-                (const Series[]){{"true rate", "true_rate", INK_TRUTH}, {"sampled", "rate", INK_FIRST}, {0}}, 1);
-    panels_finish(&panels);
+    if (report->plot) draw(render, all, rate);
     return true;
 }
 
-const View CORRELATION_VIEW = {"correlate", NULL, "results.correlation.functions", check, show};
+const View CORRELATION_VIEW = {"correlate", NULL, "results.correlation.functions", read_ratio, show};

@@ -1,17 +1,10 @@
 // --latency
 #include "experiments/latency.h"
-#include "cli/output/text.h"
 #include "cli/pages/result_document.h"
 #include "cli/views/view.h"
 
-static const Column COLUMNS[] = {{"function", CELL_NAME, "name", NULL},
-                                 {"time in\nlate passes", CELL_SHARE, "true_late_share", NULL},
-                                 {"samples in\nlate passes", CELL_SHARE, "late_share", NULL},
-                                 {"all\nsamples", CELL_SHARE, "share", NULL},
-                                 {"late passes\nthat show it", CELL_PERCENT, "caught", NULL},
-                                 {0}};
-
-static bool read_deadline(const Arguments *arguments, const Model *model, Time *deadline, GError **error) {
+static bool read_deadline(const Arguments *arguments, const Model *model, ViewSettings *settings, GError **error) {
+    Time *deadline = &settings->deadline;
     *deadline = model->workload->period;
     if (workload_is_trace(model->workload) || workload_is_instructions(model->workload))
         return fail_input(error, "--latency times the passes of a workload of steps, and %s has none; try --window",
@@ -19,11 +12,6 @@ static bool read_deadline(const Arguments *arguments, const Model *model, Time *
     return argument_period(arguments, "deadline", deadline, error) &&
            (*deadline || fail_input(error, "--latency: this workload has no period to miss; give --deadline, such as "
                                            "--deadline 10ms, or --loop 60Hz"));
-}
-
-static bool check(const Arguments *arguments, const Model *model, GError **error) {
-    Time deadline;
-    return read_deadline(arguments, model, &deadline, error);
 }
 
 static const LateFunction *cause_of(const Latency *latency) {
@@ -70,10 +58,41 @@ static void add_finding(GString *words, const Setup *setup, const Latency *laten
     }
 }
 
+static Shortlist *functions_to_show(const Latency *latency, size_t most) {
+    g_autofree double *sizes = g_new(double, latency->function_count);
+    for (size_t i = 0; i < latency->function_count; i++) {
+        const LateFunction *function = &latency->functions[i];
+        sizes[i] = function->true_late_share > 0 || function->share > 0 ? fmax(function->true_late_share, 0) : NAN;
+    }
+    return shortlist(sizes, latency->function_count, most, IN_ORDER_IF_ALL_FIT);
+}
+
+static void write_table(const RenderContext *render, const GPtrArray *all) {
+    g_autoptr(Table) table = table_new();
+    size_t left_out = 0;
+    for (size_t i = 0; i < all->len; i++) {
+        const Latency *latency = all->pdata[i];
+        g_autofree Shortlist *shown = functions_to_show(latency, render_most_rows(render));
+        left_out = MAX(left_out, shown->left_out);
+        g_autofree char *note =
+            g_strconcat(percent_text(latency->caught.value).text, " of late passes get a sample", NULL);
+        render_section(render, table, i, "%s", isnan(latency->caught.value) ? "" : note);
+        for (size_t row = 0; row < shown->count; row++) {
+            const LateFunction *function = &latency->functions[shown->rows[row]];
+            table_row(table, "function", function->name);
+            table_share(table, "time in\nlate passes", function->true_late_share);
+            table_share(table, "samples in\nlate passes", function->late_share);
+            table_share(table, "all\nsamples", function->share);
+            table_percent(table, "late passes\nthat show it", function->caught.value);
+        }
+    }
+    report_table(render->report, table);
+    report_left_out(render->report, left_out);
+}
+
 static void write_page(const RenderContext *render, const GPtrArray *all, Time deadline) {
     const Latency *first = all->pdata[0];
-    render_heading(render, "%s run%s of %s, with a deadline of %s for each pass.",
-                   count_text((double)first->trials).text, first->trials > 1 ? "s" : "",
+    render_heading(render, "%s of %s, with a deadline of %s for each pass.", counted((double)first->trials, "run").text,
                    time_text(model_setup(render->model, 0)->duration).text, time_text(deadline).text);
     if (first->passes == 0) {
         report_conclusion(render->report, "No pass began within a run; lengthen --duration.");
@@ -83,7 +102,6 @@ static void write_page(const RenderContext *render, const GPtrArray *all, Time d
                 time_text(llround(first->median)).text, time_text(llround(first->p99)).text,
                 time_text(llround(first->longest)).text);
     g_autoptr(GString) words = g_string_new(NULL);
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     double most_error = 0;
     g_string_printf(words, "%s of the %s passes in a run miss%s the deadline (%s).",
                     first->late_passes ? factor_text(first->late_passes / (double)first->trials).text : "None",
@@ -91,22 +109,32 @@ static void write_page(const RenderContext *render, const GPtrArray *all, Time d
                     percent_text(first->late_passes / first->passes).text);
     for (size_t i = 0; i < all->len; i++) {
         const Latency *latency = all->pdata[i];
-        bool any = !isnan(latency->caught.value);
-        g_ptr_array_add(
-            notes,
-            any ? g_strdup_printf("%s of late passes get a sample", percent_text(latency->caught.value).text) : NULL);
         for (size_t f = 0; f < latency->function_count; f++)
             most_error = fmax(most_error, latency->functions[f].caught.error);
-        if (any) add_finding(words, model_setup(render->model, i), latency);
+        if (!isnan(latency->caught.value)) add_finding(words, model_setup(render->model, i), latency);
     }
-    if (first->late_passes) render_table(render, COLUMNS, "latency.functions", (char **)notes->pdata);
+    if (first->late_passes) write_table(render, all);
     if (most_error > 0)
         report_line(render->report, "Monte Carlo error is up to %s points in the last column.",
                     factor_text(100 * most_error).text);
     report_conclusion(render->report, words->str);
 }
 
-static void draw(const RenderContext *render, const Latency *latency, Time deadline) {
+static void draw_shares(Panels *panels, const Setup *setup, const Latency *latency) {
+    g_autofree Shortlist *shown = functions_to_show(latency, MOST_BAR_GROUPS);
+    g_autofree char *title = sampling_words(setup);
+    Bars bars = {.x_label = "share of samples (%)",
+                 .scale = 100,
+                 .series = {{"all samples", INK_FIRST, 0}, {"in late passes", INK_SECOND, 0}}};
+    for (size_t row = 0; row < shown->count; row++) {
+        const LateFunction *function = &latency->functions[shown->rows[row]];
+        bars.groups[bars.count++] = (struct BarGroup){function->name, {&function->share, &function->late_share}};
+    }
+    panel_of_bars(panels, title, &bars);
+}
+
+static void draw(const RenderContext *render, const GPtrArray *all, Time deadline) {
+    const Latency *latency = all->pdata[0];
     Plot *plot = render->report->plot;
     Panels panels = {.plot = plot};
     Time duration = model_setup(render->model, 0)->duration;
@@ -124,17 +152,13 @@ static void draw(const RenderContext *render, const Latency *latency, Time deadl
     plot_add(plot, "  $passes using 1:($2 <= deadline ? $2 : NaN) with points %s title 'on time', \\",
              ink_points(plot, INK_FIRST));
     plot_add(plot, "  '' using 1:($2 > deadline ? $2 : NaN) with points %s title 'late'", ink_points(plot, INK_SECOND));
-    if (latency->late_passes)
-        render_bars(
-            render, &panels, COLUMNS, "latency.functions", "share of samples (%)",
-            (const Series[]){{"all samples", "share", INK_FIRST}, {"in late passes", "late_share", INK_SECOND}, {0}},
-            100);
+    for (size_t i = 0, count = latency->late_passes ? render_plotted(render) : 0; i < count; i++)
+        draw_shares(&panels, model_setup(render->model, i), all->pdata[i]);
     panels_finish(&panels);
 }
 
-static bool show(const RenderContext *render, GError **error) {
-    Time deadline;
-    if (!read_deadline(render->arguments, render->model, &deadline, error)) return false;
+static bool show(const RenderContext *render, ViewSettings settings, GError **error) {
+    Time deadline = settings.deadline;
     put_time(render->report->settings, "deadline_s", deadline);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < render->results->len; i++) {
@@ -145,8 +169,8 @@ static bool show(const RenderContext *render, GError **error) {
         put_latency(render_document(render, i), latency);
     }
     write_page(render, all, deadline);
-    if (render->report->plot) draw(render, all->pdata[0], deadline);
+    if (render->report->plot) draw(render, all, deadline);
     return true;
 }
 
-const View LATENCY_VIEW = {"latency", "deadline", "results.latency.functions", check, show};
+const View LATENCY_VIEW = {"latency", "deadline", "results.latency.functions", read_deadline, show};

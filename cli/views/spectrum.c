@@ -1,11 +1,11 @@
 // --spectrum
 #include "experiments/spectrum.h"
-#include "cli/output/text.h"
 #include "cli/views/view.h"
 
 enum { LABEL_BANDS = 2 }; // that a label covers on either side
 
-static bool check(const Arguments *arguments, const Model *model G_GNUC_UNUSED, GError **error) {
+static bool check(const Arguments *arguments, const Model *model G_GNUC_UNUSED, ViewSettings *settings G_GNUC_UNUSED,
+                  GError **error) {
     return !argument_given(arguments, "event") ||
            fail_input(error, "--spectrum needs a sampler that goes by time, so it does not go with --event");
 }
@@ -41,22 +41,18 @@ static void put_spectrum(json_object *document, const char *name, const Spectrum
 }
 
 static void write_table(const RenderContext *render, const Spectrum *spectra) {
-    size_t count = render->results->len;
-    g_autofree Section *sections = g_new(Section, count);
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *sampling = sampling_words(model_setup(render->model, i));
-        ShortText floor = percent_text(round(1e5 * spectra[i].floor) / 1e5);
-        sections[i] = (Section){report_keep(render->report, "%s: a noise floor of %s", sampling, floor.text),
-                                value_at(render_document(render, i), "spectrum.lines")};
+    g_autoptr(Table) table = table_new();
+    for (size_t i = 0; i < render->results->len; i++) {
+        render_section(render, table, i, "a noise floor of %s", percent_text(round(1e5 * spectra[i].floor) / 1e5).text);
+        for (const SpectralLine *line = spectra[i].lines; line < spectra[i].lines + spectra[i].line_count; line++) {
+            table_row(table, "harmonic", isnan(line->harmonic) ? "-" : count_text(line->harmonic).text);
+            table_factor(table, "frequency\n(Hz)", line->frequency);
+            table_share(table, "true\namplitude", line->amplitude);
+            table_factor(table, "folds\nto (Hz)", line->alias);
+            table_share(table, "sampled\namplitude", line->sampled);
+        }
     }
-    report_table(render->report,
-                 (const Column[]){{"harmonic", CELL_COUNT, "harmonic", NULL},
-                                  {"frequency\n(Hz)", CELL_FACTOR, "frequency_hz", NULL},
-                                  {"true\namplitude", CELL_SHARE, "amplitude", NULL},
-                                  {"folds\nto (Hz)", CELL_FACTOR, "alias_hz", NULL},
-                                  {"sampled\namplitude", CELL_SHARE, "sampled_amplitude", NULL},
-                                  {0}},
-                 sections, count);
+    report_table(render->report, table);
 }
 
 static void add_finding(GString *words, const Setup *setup, const Spectrum *spectrum) {
@@ -139,7 +135,7 @@ static void draw(const RenderContext *render, const Spectrum *spectra, const cha
     panels_finish(&panels);
 }
 
-static bool show(const RenderContext *render, GError **error) {
+static bool show(const RenderContext *render, ViewSettings settings G_GNUC_UNUSED, GError **error) {
     g_autofree Spectrum *spectra = g_new0(Spectrum, render->results->len);
     g_autoptr(GString) words = g_string_new(NULL);
     for (size_t i = 0; i < render->results->len; i++) {

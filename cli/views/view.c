@@ -33,7 +33,9 @@ static bool check_function(const Arguments *arguments, const Model *model, const
     return true;
 }
 
-bool choose_view(const Arguments *arguments, const Model *model, const View **view, GError **error) {
+bool choose_view(const Arguments *arguments, const Model *model, const View **view, ViewSettings *settings,
+                 GError **error) {
+    *settings = (ViewSettings){0};
     *view = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(VIEWS); i++) {
         const char *option = VIEWS[i]->option, *companion = VIEWS[i]->companion;
@@ -44,5 +46,6 @@ bool choose_view(const Arguments *arguments, const Model *model, const View **vi
             return fail_input(error, "--%s does not go with --%s; give one of them", (*view)->option, option);
         if (given) *view = VIEWS[i];
     }
-    return check_function(arguments, model, *view, error) && (!*view || (*view)->check(arguments, model, error));
+    return check_function(arguments, model, *view, error) &&
+           (!*view || (*view)->read(arguments, model, settings, error));
 }

@@ -1,5 +1,4 @@
 // --window
-#include "cli/output/text.h"
 #include "cli/views/view.h"
 #include "experiments/windows.h"
 
@@ -9,18 +8,13 @@
 enum { MOST_CELLS = 30000 };
 #define SWINGING 1.3 // times the RMSE of independent samples
 
-static bool read_width(const Arguments *arguments, const Model *model, Time *width, GError **error) {
-    Time duration = model_setup(model, 0)->duration;
+static bool read_width(const Arguments *arguments, const Model *model, ViewSettings *settings, GError **error) {
+    Time duration = model_setup(model, 0)->duration, *width = &settings->window;
     if (!argument_period(arguments, "window", width, error)) return false;
     if (*width <= duration && duration / *width <= MOST_WINDOWS) return true;
     return fail_input(error, "--window: a run of %s takes windows from %s to %s; change this or --duration",
                       time_text(duration).text, time_option_text((duration - 1) / MOST_WINDOWS + 1).text,
                       time_option_text(duration).text);
-}
-
-static bool check(const Arguments *arguments, const Model *model, GError **error) {
-    Time width;
-    return read_width(arguments, model, &width, error);
 }
 
 // The one to follow, then the largest.
@@ -87,21 +81,33 @@ static void add_finding(GString *words, const Result *result, const Track *track
                   percent_text(track->true_range.low).text, percent_text(track->true_range.high).text, ending);
 }
 
-static void write_tables(const RenderContext *render, const GPtrArray *all) {
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+static void write_table(const RenderContext *render, const GPtrArray *all) {
+    g_autoptr(Table) table = table_new();
+    size_t left_out = 0;
     for (size_t i = 0; i < all->len; i++) {
         const Result *result = render_result(render, i);
-        double windows = (double)result->setup.duration / (double)((const Windows *)all->pdata[i])->width;
-        g_ptr_array_add(notes, g_strdup_printf("%s samples a window", factor_text(result->samples / windows).text));
+        const Windows *windows = all->pdata[i];
+        g_autofree double *sizes = g_new(double, windows->track_count);
+        for (size_t t = 0; t < windows->track_count; t++) {
+            const Track *track = &windows->tracks[t];
+            sizes[t] = track->true_range.high > 0 || track->range.high > 0 ? fmax(track->true_range.high, 0) : NAN;
+        }
+        g_autofree Shortlist *shown =
+            shortlist(sizes, windows->track_count, render_most_rows(render), IN_ORDER_IF_ALL_FIT);
+        left_out = MAX(left_out, shown->left_out);
+        double in_run = (double)result->setup.duration / (double)windows->width;
+        render_section(render, table, i, "%s samples a window", factor_text(result->samples / in_run).text);
+        for (size_t row = 0; row < shown->count; row++) {
+            const Track *track = &windows->tracks[shown->rows[row]];
+            table_row(table, "function", result->functions[track->function].name);
+            table_shares(table, "true share,\nall windows", track->true_range.low, track->true_range.high);
+            table_shares(table, "estimate,\nall windows", track->range.low, track->range.high);
+            table_share(table, "RMSE", track->rmse);
+            table_share(table, "RMSE if\nindependent", track->rmse_independent);
+        }
     }
-    render_table(render,
-                 (const Column[]){{"function", CELL_NAME, "name", NULL},
-                                  {"true share,\nall windows", CELL_SHARE, "true_lowest", "true_highest"},
-                                  {"estimate,\nall windows", CELL_SHARE, "lowest", "highest"},
-                                  {"RMSE", CELL_SHARE, "rmse", NULL},
-                                  {"RMSE if\nindependent", CELL_SHARE, "rmse_independent", NULL},
-                                  {0}},
-                 "windows.functions", (char **)notes->pdata);
+    report_table(render->report, table);
+    report_left_out(render->report, left_out);
     report_line(render->report, "--format csv lists every window, and --plot draws them.");
 }
 
@@ -135,9 +141,8 @@ static void draw(const RenderContext *render, const GPtrArray *all) {
     panels_finish(&panels);
 }
 
-static bool show(const RenderContext *render, GError **error) {
-    Time width;
-    if (!read_width(render->arguments, render->model, &width, error)) return false;
+static bool show(const RenderContext *render, ViewSettings settings, GError **error) {
+    Time width = settings.window;
     size_t count = model_setup(render->model, 0)->duration / width, most = MOST_CELLS / count;
     put_time(render->report->settings, "window_s", width);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)windows_free);
@@ -156,13 +161,12 @@ static bool show(const RenderContext *render, GError **error) {
     if (render_result(render, 0)->function_count > most)
         report_warning(render->report, "so many windows leave room for %zu functions; a longer --window keeps more",
                        most);
-    render_heading(render, "One run of %s, in %s window%s of %s.",
-                   time_text(model_setup(render->model, 0)->duration).text, count_text((double)count).text,
-                   count > 1 ? "s" : "", time_text(width).text);
-    write_tables(render, all);
+    render_heading(render, "One run of %s, in %s of %s.", time_text(model_setup(render->model, 0)->duration).text,
+                   counted((double)count, "window").text, time_text(width).text);
+    write_table(render, all);
     report_conclusion(render->report, words->str);
     if (render->report->plot) draw(render, all);
     return true;
 }
 
-const View WINDOW_VIEW = {"window", NULL, "results.windows.functions.series", check, show};
+const View WINDOW_VIEW = {"window", NULL, "results.windows.functions.series", read_width, show};
