@@ -12,7 +12,7 @@ PACKAGES := build-essential pkg-config libgsl-dev libglib2.0-dev libyaml-dev lib
 DEV_PACKAGES := clang clang-format clang-tidy libomp-dev libclang-rt-dev flake8 mypy python3-numpy python3-simpy3 \
                 linux-perf mawk man-db zsh locales git
 LIBRARIES := gsl glib-2.0 yaml-0.1 json-c zlib
-ROOMS := base samples workloads sim estimators hardware experiments cli
+FOLDERS := base samples estimators workloads sim hardware experiments cli
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla
 # Contraction is off so that every instruction set rounds alike. The other two change no value, and let loops vectorize.
@@ -24,19 +24,19 @@ INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(TUNING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -Wl,--as-needed -o $@ $^ $(shell pkg-config --libs $(LIBRARIES)) -lm
 
-SOURCES := $(wildcard $(ROOMS:=/*.c) $(ROOMS:=/*/*.c))
+SOURCES := $(wildcard $(FOLDERS:=/*.c) $(FOLDERS:=/*/*.c))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(SOURCES)))
 WIDE_LANES := $(BUILD)/sim/kernels/lanes-avx2.o $(BUILD)/sim/kernels/lanes-avx512.o
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 OBJECTS += $(WIDE_LANES)
 endif
 LIBRARY := $(BUILD)/libsimprof.a
-EMBEDDED := $(patsubst %/,$(BUILD)/%.inc,$(sort $(dir $(wildcard $(ROOMS:=/*/*.yaml)))))
+EMBEDDED := $(patsubst %/,$(BUILD)/%.inc,$(sort $(dir $(wildcard $(FOLDERS:=/*/*.yaml)))))
 MANUALS := $(BUILD)/manual/man $(BUILD)/manual/bash $(BUILD)/manual/zsh
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 C_FILES := $(SOURCES) $(wildcard tests/*/*.c bench/*/*.c)
-HEADERS := $(wildcard $(ROOMS:=/*.h) $(ROOMS:=/*/*.h) tests/*/*.h)
+HEADERS := $(wildcard $(FOLDERS:=/*.h) $(FOLDERS:=/*/*.h) tests/*/*.h)
 SETUP_FIRST := $(filter setup,$(MAKECMDGOALS))
 
 .PHONY: all setup run install uninstall dist test unit-test cli-test sanitize fuzz bench lint format clean
@@ -169,4 +169,4 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $(HEADERS) | $(EMBEDDED) $(SETUP_FIRST)
 format:
 	clang-format -i $(C_FILES) $(HEADERS)
 
--include $(wildcard $(ROOMS:%=$(BUILD)/%/*.d) $(ROOMS:%=$(BUILD)/%/*/*.d) $(BUILD)/tests/*/*.d)
+-include $(wildcard $(FOLDERS:%=$(BUILD)/%/*.d) $(FOLDERS:%=$(BUILD)/%/*/*.d) $(BUILD)/tests/*/*.d)

@@ -5,6 +5,7 @@
 enum { LONGEST_COMPARED = 40, MOST_LISTED = 24 };
 
 const char *choice_name(const Choices *choices, size_t index) {
+    if (!choices->record_size) return *((const char *const *const *)choices->records)[index];
     return *(const char *const *)((const char *)choices->records + index * choices->record_size);
 }
 

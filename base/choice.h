@@ -7,11 +7,13 @@
 typedef struct {
     const void *records;
     size_t count;
-    size_t record_size;
+    size_t record_size; // 0 where the table holds pointers to its records
 } Choices;
 
 #define CHOICES(table)                                                                                                 \
     { (table), G_N_ELEMENTS(table), sizeof *(table) }
+#define CHOICES_BY_POINTER(table)                                                                                      \
+    { (table), G_N_ELEMENTS(table), 0 }
 
 const char *choice_name(const Choices *choices, size_t index);
 

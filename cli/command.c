@@ -21,11 +21,10 @@ static const Option OUTPUT[] = {
 const OptionGroup OUTPUT_OPTIONS = {"Output", OUTPUT}, FORMAT_OPTIONS = {"Output", OUTPUT + 1};
 
 const Command *command_find(const char *const **words, GError **error) {
-    const char *name = **words, *names[G_N_ELEMENTS(COMMANDS)];
+    const char *name = **words;
     if (!name || name[0] == '-') return COMMANDS[0];
-    for (size_t i = 0; i < COMMAND_COUNT; i++) names[i] = COMMANDS[i]->name;
     size_t index;
-    if (!choose(&(Choices)CHOICES(names), "command", name, &index, error)) return NULL;
+    if (!choose(&(Choices)CHOICES_BY_POINTER(COMMANDS), "command", name, &index, error)) return NULL;
     ++*words;
     return COMMANDS[index];
 }

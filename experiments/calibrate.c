@@ -56,7 +56,7 @@ static bool probe_run(Probe *probe, const Setup *setup, EventSpec event, size_t 
 // Random due times keep in step with none of the machine's own interrupts.
 static bool measure_sampling(EventSpec event, Time duration, Progress progress, Machine *machine, GError **error) {
     size_t runs = (size_t)((duration + LONGEST_RUN - 1) / LONGEST_RUN);
-    Setup setup = {.sampler = {.kind = SAMPLER_JITTER, .period = MILLISECOND, .jitter = 0.5, .clock = CLOCK_CPU},
+    Setup setup = {.sampler = {.type = &JITTER_SAMPLER, .period = MILLISECOND, .jitter = 0.5, .clock = CLOCK_CPU},
                    .duration = duration / (Time)runs,
                    .pace = PACE_CLOCK};
     g_auto(Probe) probe = {0};
@@ -68,7 +68,8 @@ static bool measure_sampling(EventSpec event, Time duration, Progress progress, 
 }
 
 static bool measure_sleeps(EventSpec event, Time duration, Progress progress, Machine *machine, GError **error) {
-    Setup setup = {.sampler = {.period = MILLISECOND, .clock = CLOCK_CPU}, .duration = duration / SLEEPING_RUNS};
+    Setup setup = {.sampler = {&FIXED_SAMPLER, .period = MILLISECOND, .clock = CLOCK_CPU},
+                   .duration = duration / SLEEPING_RUNS};
     g_auto(Probe) probe = {0};
     if (!probe_start(&probe, BUSY_SPELL, MILLISECOND, error) ||
         !probe_run(&probe, &setup, event, SLEEPING_RUNS, progress, error))
@@ -82,8 +83,9 @@ static bool measure_sleeps(EventSpec event, Time duration, Progress progress, Ma
 // Asks for far too much. This is always a clock event: flooding a hardware counter would make the kernel lower
 // perf_event_max_sample_rate for everyone.
 static bool measure_shortest_period(Machine *machine, GError **error) {
-    Setup setup = {
-        .sampler = {.period = MICROSECOND, .clock = CLOCK_CPU}, .duration = 5 * MILLISECOND, .pace = PACE_WORK};
+    Setup setup = {.sampler = {&FIXED_SAMPLER, .period = MICROSECOND, .clock = CLOCK_CPU},
+                   .duration = 5 * MILLISECOND,
+                   .pace = PACE_WORK};
     g_auto(Probe) probe = {0};
     if (!probe_start(&probe, SECOND, 0, error) ||
         !probe_run(&probe, &setup, (EventSpec){EVENT_TYPES, false}, 1, (Progress){0}, error))

@@ -186,7 +186,7 @@ static void finish_recording(Recorder *recorder, Schedule *from_start, Time leng
 }
 
 bool event_is_rearmed(const Sampler *sampler, EventSpec event) {
-    return sampler->kind != SAMPLER_FIXED || !event.type->is_clock;
+    return sampler->type->timer != TIMER_REPEATS || !event.type->is_clock;
 }
 
 bool record_run(Player *player, const Setup *setup, EventSpec spec, uint64_t trial, Recording *recording,

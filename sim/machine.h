@@ -33,9 +33,6 @@ typedef struct {
     Time shortest_period;      // that a timer delivers
     Interruptions preemptions; // the program and its timer both stop
     Interruptions stalls;      // the program stops and its timer runs on: interrupts, and a hypervisor's other work
-    // Not in files. The run is one that `validate` plays: the timer is the thread's own, the window lasts until the
-    // workload is through, and absences are left out of the truth.
-    bool played;
 } Machine;
 
 // Of those that last `shortest` or more on average: how many come in a picosecond, and the time that they take in one.

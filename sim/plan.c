@@ -20,8 +20,9 @@ static bool check_limits(const IndexedTimeline *timeline, const Setup *setup, Me
                           "a trial would take %s samples, and the limit is %s; shorten --duration or lengthen "
                           "--period",
                           count_text(slots).text, count_text(MOST_RANDOM_SLOTS).text);
-    if (sampler->kind == SAMPLER_POISSON && sampler->period > LONGEST_TIME / 10)
-        return fail_input(error, "--period: the longest for poisson is 24h");
+    if (sampler->type->longest_period && sampler->period > sampler->type->longest_period)
+        return fail_input(error, "--period: the longest for %s is %gh", sampler->type->name,
+                          (double)sampler->type->longest_period / HOUR);
     double wall_gap = (double)setup->duration / slots;
     if (method == METHOD_ENGINE && fmin(distribution_mean(&sampler->skid) / wall_gap, slots) > MOST_SKIDDING)
         return fail_input(error, "--skid: over the limit of %s periods", count_text(MOST_SKIDDING).text);
@@ -33,7 +34,7 @@ static bool check_limits(const IndexedTimeline *timeline, const Setup *setup, Me
 }
 
 bool plan_outline(const IndexedTimeline *timeline, const Setup *setup, Plan *plan, GError **error) {
-    Cadence cadence = cadence_of(&setup->sampler);
+    Cadence cadence = sampler_cadence(&setup->sampler);
     Method method = !setup_is_plain(setup, timeline) || cadence.irregular ? METHOD_ENGINE
                     : cadence.draw == DRAW_NONE                           ? METHOD_FIXED_KERNEL
                                                                           : METHOD_VECTOR_KERNEL;

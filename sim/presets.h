@@ -8,7 +8,7 @@ typedef enum { SET_NEVER, SET_IN_HZ, SET_IN_NS, SET_IN_US, SET_IN_MS } RateSetti
 
 typedef struct {
     const char *name;
-    SamplerKind kind;
+    const SamplerType *type;
     Time period;
     Clock clock;
     bool drop_idle, pauses;

@@ -1,22 +1,5 @@
 #include "sim/schedule.h"
 
-Cadence cadence_of(const Sampler *sampler) {
-    Cadence cadence = {.gap = sampler->period, .sums = sampler->kind != SAMPLER_GRID};
-    double spread = 0;
-    if (sampler->kind == SAMPLER_POISSON)
-        return (Cadence){sampler->period, (double)sampler->period / EXPONENTIAL_MEAN, DRAW_EXPONENTIAL, true, false};
-    if (SAMPLER_TYPES[sampler->kind].most_jitter > 0) spread = 2 * sampler->jitter * (double)sampler->period;
-    if (sampler_waits_for_cost(sampler)) {
-        cadence.irregular = distribution_is_random(&sampler->cost) || sampler->wakeup.kind > DISTRIBUTION_UNIFORM;
-        if (cadence.irregular) return cadence;
-        cadence.gap = llround(sampler_mean_gap(sampler));
-        spread = distribution_sd(&sampler->wakeup) * sqrt(12);
-    }
-    cadence.unit = spread / UNIFORM_SPAN;
-    cadence.draw = spread > 0 ? DRAW_UNIFORM : DRAW_NONE;
-    return cadence;
-}
-
 static int32_t current_draw(Schedule *schedule) {
     if (schedule->index >= schedule->buffered_until) {
         uint64_t first = schedule->index - schedule->index % SCHEDULE_BUFFER;
@@ -41,14 +24,15 @@ void schedule_start(Schedule *schedule, const Sampler *sampler, const Lanes *lan
     Time anywhere = (Time)random_below(&random, sampler->period);
     Time first = sampler->first == FIRST_RANDOM ? anywhere : sampler->first == FIRST_PERIOD ? sampler->period : 0;
     uint64_t key = random_bits(&random);
+    Cadence cadence = sampler_cadence(sampler);
     // On a grid, the point before the first can be moved into the window.
     *schedule = (Schedule){.cost = sampler->cost.first,
                            .sampler = sampler,
                            .lanes = lanes,
-                           .cadence = cadence_of(sampler),
+                           .cadence = cadence,
                            .random = random,
                            .key = key,
-                           .origin = sampler->kind == SAMPLER_GRID ? first - sampler->period : first};
+                           .origin = cadence.sums ? first : first - sampler->period};
     settle(schedule);
     while (schedule->due < 0) schedule_next(schedule);
 }

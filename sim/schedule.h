@@ -1,31 +1,8 @@
-// When samples fall due, on the sampler's timer. Every sampler is a case of
-//
-//     due[i] = origin + i gap + floor(unit x[i])
-//
-// where x[i] is 0 (fixed), draw i (grid), or the sum of draws 1 to i (jitter, poisson, sleep).
+// One trial's due times, drawn one by one from its sampler's cadence.
 #pragma once
 
 #include "sim/kernels/lanes.h"
 #include "sim/samplers/sampler.h"
-
-#include <math.h>
-
-typedef struct {
-    Time gap;
-    double unit;
-    DrawKind draw;
-    bool sums;      // errors add up
-    bool irregular; // a sleep that the formula cannot express: each gap adds its own cost and wake-up
-} Cadence;
-
-Cadence cadence_of(const Sampler *sampler);
-
-static inline Time cadence_offset(const Cadence *cadence, uint64_t index, int64_t x) {
-    if (cadence->draw == DRAW_NONE) return (Time)index * cadence->gap;
-    double shift = cadence->unit * (double)x;
-    Time whole = (Time)shift;
-    return (Time)index * cadence->gap + whole - ((double)whole > shift);
-}
 
 // Draws are numbered in 32 bits.
 #define MOST_RANDOM_SLOTS 4e9

@@ -36,7 +36,7 @@ Setup setup_for_trial(const Setup *setup, uint64_t trial) {
 ShortText setup_text(const Setup *setup) {
     ShortText sampler = sampler_text(&setup->sampler), out;
     if (!setup->preset) return sampler;
-    bool as_it_is = setup->sampler.kind == setup->preset->kind && setup->sampler.jitter == setup->preset->jitter;
+    bool as_it_is = setup->sampler.type == setup->preset->type && setup->sampler.jitter == setup->preset->jitter;
     g_snprintf(out.text, sizeof out.text, "%s%s%s", setup->preset->name, as_it_is ? "" : " with ",
                as_it_is ? "" : sampler.text);
     return out;
@@ -65,7 +65,7 @@ bool setup_is_plain(const Setup *setup, const IndexedTimeline *timeline) {
 double setup_sample_cost(const Setup *setup) {
     const Sampler *sampler = &setup->sampler;
     return distribution_mean(&sampler->cost) + sampler->slowdown * (double)sampler->slowdown_for +
-           (setup->machine && sampler_is_rearmed(sampler) ? distribution_mean(&setup->machine->rearm) : 0);
+           (setup->machine && sampler->type->timer == TIMER_REARMED ? distribution_mean(&setup->machine->rearm) : 0);
 }
 
 double setup_mean_slots(const Setup *setup, const IndexedTimeline *timeline) {

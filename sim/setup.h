@@ -16,6 +16,8 @@ typedef struct {
     Pace pace;
     double drift;           // each trial's program runs faster or slower by up to this
     const Machine *machine; // NULL for an ideal timer
+    bool to_completion;  // the run lasts until the program has done `duration` of its own time, however it is held up
+    bool omits_absences; // the truth leaves out what the program missed in an absence (sim/machine.h)
     uint64_t seed;
     const Preset *preset; // only to name it; NULL for none
 } Setup;

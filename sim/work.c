@@ -48,7 +48,8 @@ static double kernel_work(const Plan *plan) {
     if (plan->method == METHOD_FIXED_KERNEL)
         return fixed_kernel_counts(plan->timeline->ticks.count, plan->slots) ? EUCLID_ARC_WORK * arcs
                                                                              : plan->slots * look_up;
-    double draw = plan->setup.sampler.kind == SAMPLER_POISSON ? EXPONENTIAL_DRAW_WORK : UNIFORM_DRAW_WORK;
+    double draw =
+        sampler_cadence(&plan->setup.sampler).draw == DRAW_EXPONENTIAL ? EXPONENTIAL_DRAW_WORK : UNIFORM_DRAW_WORK;
     return plan->slots * (draw + (arcs <= MOST_COMPARED_ARCS ? arcs / COMPARISONS_PER_WORK : look_up));
 }
 

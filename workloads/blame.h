@@ -3,9 +3,16 @@
 
 #include "workloads/workload.h"
 
-// An interrupt lets the oldest instruction finish, so it reports the next; a precise sample reports the oldest itself,
-// and no step can defer it or add skid to it. `instructions` moves the blame further along a loop.
-void blame_configure(Workload *workload, bool precise, Distribution instructions);
+typedef struct {
+    // An interrupt lets the oldest instruction finish, so it reports the next. A precise sample reports the oldest
+    // itself, and no step can defer it or add skid to it.
+    bool precise;
+    bool played;               // on a real CPU no step can do either; the workload gets a warning if one would
+    Distribution instructions; // moves the blame further along a loop
+} Blame;
+
+// The last step of loading.
+void blame_configure(Workload *workload, Blame blame);
 
 // The activity whose `blamed` a sample reports, after a random skid in instructions.
 static inline uint32_t blame_after_skid(const Workload *workload, uint32_t activity, Random *random) {

@@ -10,7 +10,9 @@ Cursor *cursor_new(const IndexedTimeline *timeline) {
 }
 
 void cursor_free(Cursor *cursor) {
-    if (cursor) walker_free(cursor->walker);
+    if (!cursor) return;
+    walker_free(cursor->walker);
+    g_free(cursor->omitted);
     g_free(cursor);
 }
 
@@ -25,6 +27,7 @@ static inline void move_to(Cursor *cursor, Time cycles_on, size_t index) {
 
 void cursor_start(Cursor *cursor, uint64_t seed, uint64_t trial, Time phase) {
     Random random = random_stream(seed, trial, STREAM_PROGRAM);
+    g_clear_pointer(&cursor->omitted, g_free);
     if (cursor->walker) {
         if (phase == RANDOM_PHASE)
             walker_start_anywhere(cursor->walker, random);
@@ -86,7 +89,7 @@ void cursor_leave_segment(Cursor *cursor, Time time, Time ticks, bool stop_at_pa
     }
 }
 
-void cursor_true_ticks(const Cursor *cursor, Time time, uint64_t *ticks) {
+static void all_ticks(const Cursor *cursor, Time time, uint64_t *ticks) {
     const IndexedTimeline *timeline = cursor->timeline;
     if (!cursor->walker) {
         timeline_true_ticks(timeline, cursor->start, time, ticks);
@@ -97,4 +100,22 @@ void cursor_true_ticks(const Cursor *cursor, Time time, uint64_t *ticks) {
         timeline_credit(timeline, i, cursor->walker->ticks[i], ticks);
     Time overshoot = cursor->segment.ticks_end - segment_ticks_at(&cursor->segment, time);
     timeline_credit(timeline, cursor->segment.activity, -(uint64_t)overshoot, ticks);
+}
+
+void cursor_omit(Cursor *cursor, Time from, Time to) {
+    size_t width = cursor->timeline->labels->function_count + 1;
+    g_autofree uint64_t *before = g_new(uint64_t, 2 * width);
+    uint64_t *after = before + width;
+    if (!cursor->omitted) cursor->omitted = g_new0(uint64_t, width);
+    all_ticks(cursor, from, before);
+    cursor_advance(cursor, to, NEVER, false);
+    all_ticks(cursor, to, after);
+    for (size_t i = 0; i < width; i++) cursor->omitted[i] += after[i] - before[i];
+}
+
+void cursor_true_ticks(const Cursor *cursor, Time time, uint64_t *ticks) {
+    size_t total = cursor->timeline->labels->function_count;
+    all_ticks(cursor, time, ticks);
+    if (!cursor->omitted || cursor->omitted[total] == ticks[total]) return;
+    for (size_t i = 0; i <= total; i++) ticks[i] -= cursor->omitted[i];
 }

@@ -9,8 +9,9 @@
 typedef struct {
     const IndexedTimeline *timeline;
     Segment segment;
-    Walker *walker; // NULL on a timeline, where the rest applies
-    Time start;     // on the timeline
+    uint64_t *omitted; // ticks by function, then their total; NULL for none
+    Walker *walker;    // NULL on a timeline, where the rest applies
+    Time start;        // on the timeline
     size_t index;
     Time origin, ticks_origin; // of this cycle
 } Cursor;
@@ -34,7 +35,11 @@ static inline void cursor_advance(Cursor *cursor, Time time, Time ticks, bool st
         cursor_leave_segment(cursor, time, ticks, stop_at_pass_end);
 }
 
-// Each function's ticks from 0 to `time`, which is in the current segment, and then their total.
+// Goes on from `from`, which is in the current segment, to `to`, and leaves that stretch out of the true ticks.
+void cursor_omit(Cursor *cursor, Time from, Time to);
+
+// Each function's ticks from 0 to `time`, which is in the current segment, and then their total. Omitted stretches
+// count only where there is nothing else.
 void cursor_true_ticks(const Cursor *cursor, Time time, uint64_t *ticks);
 
 static inline const Activity *cursor_activity(const Cursor *cursor) {

@@ -164,7 +164,7 @@ static bool add_steps(const Reader *reader, const yaml_node_t *list, GError **er
     for (size_t first = 0; first < waits->len; first += count)
         for (size_t i = 0; i < count; i++)
             if (!add_step(reader, i, names->pdata[i], g_array_index(waits, int64_t, first + i), error)) return false;
-    blame_configure(reader->workload, false, constant_time(0));
+    blame_configure(reader->workload, (Blame){0});
     return true;
 }
 

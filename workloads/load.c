@@ -79,5 +79,7 @@ static bool finish(Workload *workload, const WorkloadRequest *request, GError **
 
 Workload *workload_load(const WorkloadRequest *request, GError **error) {
     g_autoptr(Workload) workload = read_source(request, error);
-    return workload && finish(workload, request, error) ? g_steal_pointer(&workload) : NULL;
+    if (!workload || !finish(workload, request, error)) return NULL;
+    blame_configure(workload, request->blame);
+    return g_steal_pointer(&workload);
 }

@@ -3,7 +3,7 @@
 
 #include "base/choice.h"
 #include "base/progress.h"
-#include "workloads/workload.h"
+#include "workloads/blame.h"
 
 #define DEFAULT_WORKLOAD "square-wave"
 
@@ -14,6 +14,8 @@ typedef struct {
     Time loop;          // a period for its steps, or 0
     const char *tid;    // a trace's thread, or NULL
     Progress progress;
+    Blame blame;
 } WorkloadRequest;
 
+// Nothing changes a workload after this.
 Workload *workload_load(const WorkloadRequest *request, GError **error);

@@ -58,8 +58,9 @@ static bool read_request(const Arguments *arguments, const Model *model, Request
                                         (preset && preset->setting == SET_NEVER),
                          .duration_held = argument_given(arguments, "duration")};
     Sampler *sampler = &request->base.sampler;
-    if (!request->sampler_held) sampler->kind = SAMPLER_GRID;
-    if (sampler->kind == SAMPLER_GRID && !argument_given(arguments, "jitter")) sampler->jitter = 0.5;
+    if (!request->sampler_held) sampler->type = &GRID_SAMPLER;
+    if (sampler->type->why_no_lock && !argument_given(arguments, "jitter"))
+        sampler->jitter = sampler->type->most_jitter;
     request->cost = setup_sample_cost(&request->base);
     if (preset && !preset_can_have(preset, sampler->period))
         return fail_input(error, "--%s: %s cannot be set to that; its nearest period is %s", period_option(arguments),

@@ -15,8 +15,8 @@ static bool describe_workload(size_t index, json_object *entry, GString *words, 
 }
 
 static bool describe_sampler(size_t index, json_object *entry, GString *words, GError **error G_GNUC_UNUSED) {
-    put_text(entry, "about", SAMPLER_TYPES[index].rule);
-    g_string_append(words, SAMPLER_TYPES[index].rule);
+    put_text(entry, "about", SAMPLER_TYPES[index]->about);
+    g_string_append(words, SAMPLER_TYPES[index]->about);
     return true;
 }
 
@@ -28,7 +28,7 @@ static bool describe_interval(size_t index, json_object *entry, GString *words, 
 
 static bool describe_profiler(size_t index, json_object *entry, GString *words, GError **error G_GNUC_UNUSED) {
     const Preset *preset = &PRESETS[index];
-    const char *sampler = SAMPLER_TYPES[preset->kind].name, *clock = choice_name(&CLOCK_CHOICES, preset->clock);
+    const char *sampler = preset->type->name, *clock = choice_name(&CLOCK_CHOICES, preset->clock);
     put_text(entry, "about", preset->models);
     put_text(entry, "sampler", sampler);
     put_time(entry, "period_s", preset->period);

@@ -24,13 +24,18 @@ static const OptionGroup FILE_OPTIONS = {
                   {0},
               }};
 
+static bool suits_perf(const SamplerType *type) {
+    return type->timer != TIMER_SLEEPS;
+}
+
 static bool check_sampler(const Setup *setup, GError **error) {
     const Sampler *sampler = &setup->sampler;
     if (sampler->event)
         return fail_input(error, "--event: a workload's events exist only in a simulation; see --perf-event");
-    if (sampler->kind == SAMPLER_SLEEP)
-        return fail_input(error,
-                          "--sampler: perf cannot act as a sleeping sampler; use fixed, jitter, grid or poisson");
+    if (!suits_perf(sampler->type)) {
+        g_autofree char *others = samplers_listed(suits_perf);
+        return fail_input(error, "--sampler: perf cannot act as a sleeping sampler; use %s", others);
+    }
     if (sampler->tick) return fail_input(error, "--tick: perf's timers wait for no kernel tick; give --tick 0");
     if (sampler->period < SHORTEST_TIMER)
         return fail_input(error, "--period: the kernel delivers nothing faster than %s; give that or more",
@@ -48,22 +53,8 @@ static bool check_keeps_up(const Setup *setup, EventSpec event, GError **error) 
         least = fmax(least, 1.5 * (cost + distribution_mean(&machine->rearm) + SHORTEST_TIMER));
     return (double)setup->sampler.period >= least ||
            fail_input(error, "--period: this machine cannot keep up with %s sampling every %s; give %s or more",
-                      SAMPLER_TYPES[setup->sampler.kind].name, time_text(setup->sampler.period).text,
+                      setup->sampler.type->name, time_text(setup->sampler.period).text,
                       time_option_text((Time)ceil(least / MICROSECOND) * MICROSECOND).text);
-}
-
-// The prediction must be of what can really be played.
-static void make_ordinary(Workload *workload, Report *report) {
-    bool changed = false;
-    for (size_t i = 0; i < workload->activities->len; i++) {
-        Activity *activity = &g_array_index(workload->activities, Activity, i);
-        changed |= activity->uninterruptible || !distribution_is_zero(&activity->skid);
-        activity->uninterruptible = false;
-        activity->skid = constant_time(0);
-    }
-    if (changed)
-        report_warning(report, "a program cannot hold off interrupts, so uninterruptible steps and those with skid are "
-                               "played and predicted as ordinary ones");
 }
 
 static bool prepare_setups(const Arguments *arguments, Model *model, GError **error) {
@@ -117,7 +108,7 @@ static bool validate_each(const Arguments *arguments, Model *model, const Valida
 
 static bool run(const Arguments *arguments, Report *report, GError **error) {
     g_autoptr(Model) model =
-        model_read(arguments, (ModelDefaults){.duration = SECOND / 2, .trials = 30}, report, error);
+        model_read(arguments, (ModelDefaults){.duration = SECOND / 2, .trials = 30, .played = true}, report, error);
     ValidationRequest request = {.own_disturbances = !argument_given(arguments, "machine")};
     size_t assumption = ASSUME_MODEL;
     uint64_t top = 4;
@@ -127,7 +118,6 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
         return false;
     request.assumption = assumption;
     put_text(report->settings, "assume", choice_name(&ASSUMPTION_CHOICES, assumption));
-    make_ordinary(model->workload, report);
     g_autoptr(GPtrArray) validations = g_ptr_array_new_with_free_func((GDestroyNotify)validation_free);
     if (!prepare_setups(arguments, model, error) ||
         !validate_each(arguments, model, &request, validations, report, error))

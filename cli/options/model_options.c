@@ -1,5 +1,6 @@
 #include "cli/options/model_options.h"
 
+#include "cli/options/skid_option.h"
 #include "workloads/load.h"
 
 #define MOST_TRIALS 1000000000000
@@ -30,20 +31,29 @@ const OptionGroup RUN_OPTIONS = {
                 {0},
             }};
 
-static Workload *read_workload(const Arguments *arguments, Report *report, GError **error) {
+static bool read_workload(const Arguments *arguments, ModelDefaults defaults, Model *model, Distribution *delay,
+                          Report *report, GError **error) {
     const char *source = argument_text(arguments, "workload");
-    WorkloadRequest request = {source ? source : DEFAULT_WORKLOAD, 0, argument_text(arguments, "tid"),
-                               report->progress};
-    Workload *workload =
-        argument_period(arguments, "loop", &request.loop, error) ? workload_load(&request, error) : NULL;
-    if (!workload) return NULL;
+    const char *skid_text = defaults.swept ? NULL : argument_text(arguments, "skid");
+    Skid skid = {0};
+    if (skid_text && !parse_skid(skid_text, &skid, error)) return fail_within(error, "--skid: ");
+    WorkloadRequest request = {source ? source : DEFAULT_WORKLOAD,
+                               0,
+                               argument_text(arguments, "tid"),
+                               report->progress,
+                               {argument_given(arguments, "precise"), defaults.played, skid.instructions}};
+    if (!argument_period(arguments, "loop", &request.loop, error)) return false;
+    const Workload *workload = model->workload = workload_load(&request, error);
+    if (!workload) return false;
     for (size_t i = 0; i < workload->warnings->len; i++)
         report_warning(report, "%s", (const char *)workload->warnings->pdata[i]);
     put_text(report->settings, "workload", request.source);
     if (request.loop) put_time(report->settings, "loop_s", request.loop);
     if (request.tid) put_text(report->settings, "tid", request.tid);
     put_flag(report->settings, "inclusive", argument_given(arguments, "inclusive"));
-    return workload;
+    put_flag(report->settings, "precise", request.blame.precise);
+    if (!distribution_is_zero(&skid.instructions)) put_text(report->settings, "skid", skid_text);
+    return skid_time(&skid, workload, delay, error);
 }
 
 static bool read_study(const Arguments *arguments, ModelDefaults defaults, Study *study, Report *report,
@@ -71,10 +81,12 @@ static bool read_study(const Arguments *arguments, ModelDefaults defaults, Study
 Model *model_read(const Arguments *arguments, ModelDefaults defaults, Report *report, GError **error) {
     g_autoptr(Model) model = g_new0(Model, 1);
     model->setups = g_array_new(false, false, sizeof(Setup));
-    if (!check_sampler_options(arguments, error) || !(model->workload = read_workload(arguments, report, error)))
+    Distribution skid;
+    if (!check_sampler_options(arguments, error) || !read_workload(arguments, defaults, model, &skid, report, error))
         return NULL;
     model->study = study_new(model->workload, argument_given(arguments, "inclusive"));
-    SetupRequest request = {model->workload, &model->machine, defaults.duration, defaults.one_sampler, defaults.swept};
+    SetupRequest request = {model->workload,      skid,          &model->machine, defaults.duration,
+                            defaults.one_sampler, defaults.swept};
     bool read = read_setups(arguments, &request, model->setups, report, error) &&
                 read_study(arguments, defaults, &model->study, report, error);
     return read ? g_steal_pointer(&model) : NULL;
@@ -83,7 +95,7 @@ Model *model_read(const Arguments *arguments, ModelDefaults defaults, Report *re
 void model_free(Model *model) {
     if (!model) return;
     study_clear(&model->study);
-    workload_free(model->workload);
+    workload_free((Workload *)model->workload);
     g_array_unref(model->setups);
     g_free(model);
 }

@@ -11,10 +11,11 @@ typedef struct {
     Time duration;
     uint64_t trials;
     bool one_sampler, swept; // see SetupRequest
+    bool played;             // see Blame
 } ModelDefaults;
 
 typedef struct {
-    Workload *workload;
+    const Workload *workload;
     Machine machine;
     Study study;    // its trials are 0 unless given
     GArray *setups; // Setup, one for each sampler of each profiler

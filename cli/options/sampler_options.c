@@ -1,6 +1,5 @@
 #include "cli/options/sampler_options.h"
 
-#include "cli/options/skid_option.h"
 #include "sim/machine_file.h"
 
 #define DEFAULT_PERIOD MILLISECOND
@@ -82,7 +81,7 @@ bool parse_duration(const char *text, Time *duration, GError **error) {
 }
 
 bool check_jitter(const Sampler *sampler, GError **error) {
-    const SamplerType *type = &SAMPLER_TYPES[sampler->kind];
+    const SamplerType *type = sampler->type;
     if (sampler->jitter <= type->most_jitter) return true;
     return fail_input(error, "--jitter: the %s sampler takes 0 to %s", type->name,
                       percent_text(type->most_jitter).text);
@@ -119,6 +118,14 @@ static bool read_delivery(const Arguments *arguments, Sampler *sampler, GError *
            fail_input(error, "--slowdown goes up to 10000%%, and --slowdown-for up to 60s");
 }
 
+static bool takes_jitter(const SamplerType *type) {
+    return type->most_jitter > 0;
+}
+
+static bool takes_wakeup(const SamplerType *type) {
+    return type->timer == TIMER_SLEEPS;
+}
+
 // Explicit options win over what the setup already has from a preset.
 static bool read_setup(const Arguments *arguments, bool swept, Setup *setup, GError **error) {
     Sampler *sampler = &setup->sampler;
@@ -133,12 +140,13 @@ static bool read_setup(const Arguments *arguments, bool swept, Setup *setup, GEr
     sampler->first = first;
     setup->pace = pace;
     if (sampler->event) sampler->period = DEFAULT_EVENT_PERIOD;
-    if (sampler->kind == SAMPLER_SLEEP) {
-        if (sampler->event) return fail_input(error, "--sampler sleep goes by time, so it does not go with --event");
+    if (takes_wakeup(sampler->type)) {
+        if (sampler->event)
+            return fail_input(error, "--sampler %s goes by time, so it does not go with --event", sampler->type->name);
         sampler->wakeup = distribution_of(DISTRIBUTION_UNIFORM, 0, DEFAULT_LATEST_WAKEUP);
         if (!argument_distribution(arguments, "wakeup", &sampler->wakeup, error)) return false;
     }
-    bool jitters = SAMPLER_TYPES[sampler->kind].most_jitter > 0;
+    bool jitters = takes_jitter(sampler->type);
     sampler->jitter = !jitters ? 0 : sampler->jitter > 0 ? sampler->jitter : DEFAULT_JITTER;
     return swept ||
            (read_with(arguments, period_option(arguments), period_parser(arguments), &sampler->period, error) &&
@@ -149,40 +157,35 @@ static bool read_setup(const Arguments *arguments, bool swept, Setup *setup, GEr
 
 static bool add_setups(const Arguments *arguments, const SetupRequest *request, Setup base, GArray *setups,
                        GError **error) {
-    size_t kinds[SAMPLER_SLEEP + 1] = {base.sampler.kind, SAMPLER_JITTER};
+    // Where --sampler names none, the sampler comes with a jittered twin, or alone.
+    const SamplerType *unnamed[] = {base.sampler.type, &JITTER_SAMPLER};
+    g_autofree size_t *named = g_new(size_t, SAMPLER_CHOICES.count);
     bool twin = base.preset || request->one_sampler ? argument_given(arguments, "jitter") : true;
-    size_t count = twin ? 2 : 1;
-    if (!argument_choices(arguments, "sampler", kinds, &count, error)) return false;
+    size_t count = 0;
+    if (!argument_choices(arguments, "sampler", named, &count, error)) return false;
     if (base.machine) base.sampler.cost = base.machine->cost;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < (count ? count : twin ? 2 : 1); i++) {
         Setup setup = base;
-        setup.sampler.kind = kinds[i];
+        setup.sampler.type = count ? SAMPLER_TYPES[named[i]] : unnamed[i];
         if (!read_setup(arguments, request->swept, &setup, error)) return false;
-        bool has_twin = base.preset && i == 0 && twin && !argument_given(arguments, "sampler");
-        if (has_twin) setup.sampler.jitter = base.preset->jitter;
+        if (base.preset && i == 0 && twin && !count) setup.sampler.jitter = base.preset->jitter;
         g_array_append_val(setups, setup);
     }
     return true;
 }
 
-static bool check_all_used(const Arguments *arguments, const GArray *setups, GError **error) {
-    bool jitters = false, sleeps = false;
-    for (size_t i = 0; i < setups->len; i++) {
-        SamplerKind kind = g_array_index(setups, Setup, i).sampler.kind;
-        jitters |= SAMPLER_TYPES[kind].most_jitter > 0;
-        sleeps |= kind == SAMPLER_SLEEP;
-    }
-    if (argument_given(arguments, "jitter") && !jitters)
-        return fail_input(error, "--jitter: none of these samplers uses it; add jitter or grid to --sampler");
-    if (argument_given(arguments, "wakeup") && !sleeps)
-        return fail_input(error, "--wakeup: none of these samplers uses it; add sleep to --sampler");
-    return true;
+static bool check_used(const Arguments *arguments, const char *option, bool (*takes)(const SamplerType *type),
+                       const GArray *setups, GError **error) {
+    bool used = !argument_given(arguments, option);
+    for (size_t i = 0; i < setups->len; i++) used |= takes(g_array_index(setups, Setup, i).sampler.type);
+    g_autofree char *users = samplers_listed(takes);
+    return used || fail_input(error, "--%s: none of these samplers uses it; add %s to --sampler", option, users);
 }
 
 static Setup default_setup(const SetupRequest *request) {
     bool is_trace = workload_is_trace(request->workload);
     Time usual_duration = is_trace ? timeline_length(&request->workload->timeline) : DEFAULT_DURATION;
-    return (Setup){.sampler = {.kind = SAMPLER_FIXED, .period = DEFAULT_PERIOD},
+    return (Setup){.sampler = {.type = &FIXED_SAMPLER, .period = DEFAULT_PERIOD},
                    .duration = request->duration ? request->duration : usual_duration,
                    .phase = RANDOM_PHASE,
                    .pace = is_trace ? PACE_WORK : PACE_CLOCK,
@@ -201,11 +204,9 @@ bool read_setups(const Arguments *arguments, const SetupRequest *request, GArray
     const char *machine_path = argument_text(arguments, "machine");
     if (machine_path && !machine_read(machine_path, request->machine, error)) return false;
     base.machine = machine_path ? request->machine : NULL;
-    Distribution skid = {0};
     g_autofree size_t *presets = g_new(size_t, PRESET_CHOICES.count);
     size_t preset_count = 0;
-    if (!read_skid(arguments, request->swept, request->workload, &skid, report, error) ||
-        !argument_count(arguments, "seed", 0, UINT64_MAX, &base.seed, error) ||
+    if (!argument_count(arguments, "seed", 0, UINT64_MAX, &base.seed, error) ||
         !argument_choices(arguments, "profiler", presets, &preset_count, error))
         return false;
     put_text(report->settings, "machine", machine_path);
@@ -215,9 +216,10 @@ bool read_setups(const Arguments *arguments, const SetupRequest *request, GArray
             base.preset = &PRESETS[presets[i]];
             base.sampler = preset_sampler(base.preset);
         }
-        base.sampler.skid = skid;
+        base.sampler.skid = request->skid;
         if (!add_setups(arguments, request, base, setups, error)) return false;
         warn_of_unreal_period(&g_array_index(setups, Setup, setups->len - 1), report);
     }
-    return check_all_used(arguments, setups, error);
+    return check_used(arguments, "jitter", takes_jitter, setups, error) &&
+           check_used(arguments, "wakeup", takes_wakeup, setups, error);
 }

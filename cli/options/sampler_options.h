@@ -7,11 +7,12 @@
 extern const OptionGroup SAMPLER_OPTIONS, DELIVERY_OPTIONS;
 
 typedef struct {
-    Workload *workload; // --skid and --precise may change whom it blames
-    Machine *machine;   // --machine is read into it, and the setups point to it
-    Time duration;      // the default; 0 for simulate's
-    bool one_sampler;   // `fixed` alone, where no option says otherwise
-    bool swept;         // the command reads --period, --rate, --jitter, --duration and --skid itself
+    const Workload *workload;
+    Distribution skid;
+    Machine *machine; // --machine is read into it, and the setups point to it
+    Time duration;    // the default; 0 for simulate's
+    bool one_sampler; // `fixed` alone, where no option says otherwise
+    bool swept;       // the command reads --period, --rate, --jitter, --duration and --skid itself
 } SetupRequest;
 
 // Refuses options that do not go together. It needs no workload, which may take long to read.

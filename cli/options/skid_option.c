@@ -1,7 +1,5 @@
 #include "cli/options/skid_option.h"
 
-#include "workloads/blame.h"
-
 #include <string.h>
 
 enum { MOST_SKID = 1000000 };
@@ -26,26 +24,17 @@ static bool parse_cycles(const char *text, Time *amount, GError **error) {
     return parse_amount_in("cycle", text, amount, error);
 }
 
-static bool parse_skid(const char *text, const Workload *workload, Distribution *time, Distribution *instructions,
-                       GError **error) {
-    if (!strstr(text, "instruction") && !strstr(text, "cycle")) return parse_distribution(text, time, error);
-    if (!workload_is_instructions(workload))
-        return fail_input(error, "instructions and cycles need a loop of instructions, such as --workload "
-                                 "pointer-chase; here, give a time such as 50ns");
-    if (strstr(text, "instruction")) return parse_distribution_with(parse_instructions, text, instructions, error);
-    if (!parse_distribution_with(parse_cycles, text, time, error)) return false;
-    *time = distribution_of(time->kind, time->first * workload->cpu_cycle, time->second * workload->cpu_cycle);
-    return true;
+bool parse_skid(const char *text, Skid *skid, GError **error) {
+    skid->in_loop_units = strstr(text, "instruction") || strstr(text, "cycle");
+    if (strstr(text, "instruction"))
+        return parse_distribution_with(parse_instructions, text, &skid->instructions, error);
+    return skid->in_loop_units ? parse_distribution_with(parse_cycles, text, &skid->delay, error)
+                               : parse_distribution(text, &skid->delay, error);
 }
 
-bool read_skid(const Arguments *arguments, bool swept, Workload *workload, Distribution *time, Report *report,
-               GError **error) {
-    const char *text = swept ? NULL : argument_text(arguments, "skid");
-    bool precise = argument_given(arguments, "precise");
-    Distribution instructions = {0};
-    if (text && !parse_skid(text, workload, time, &instructions, error)) return fail_within(error, "--skid: ");
-    blame_configure(workload, precise, instructions);
-    put_flag(report->settings, "precise", precise);
-    if (!distribution_is_zero(&instructions)) put_text(report->settings, "skid", text);
-    return true;
+bool skid_time(const Skid *skid, const Workload *workload, Distribution *time, GError **error) {
+    Time unit = skid->in_loop_units ? workload->cpu_cycle : 1;
+    *time = distribution_of(skid->delay.kind, skid->delay.first * unit, skid->delay.second * unit);
+    return unit || fail_input(error, "--skid: instructions and cycles need a loop of instructions, such as --workload "
+                                     "pointer-chase; here, give a time such as 50ns");
 }

@@ -1,10 +1,15 @@
-// --skid and --precise.
+// --skid, which may be in time, cycles or instructions.
 #pragma once
 
-#include "cli/command.h"
 #include "workloads/workload.h"
 
-// Skid in time or cycles goes to `time`. Skid in instructions and --precise change whom the workload blames.
-// Where the command sweeps --skid itself, only --precise is read.
-bool read_skid(const Arguments *arguments, bool swept, Workload *workload, Distribution *time, Report *report,
-               GError **error);
+typedef struct {
+    Distribution instructions; // these move the blame, so the workload is loaded with them
+    Distribution delay;        // in time or cycles
+    bool in_loop_units;        // instructions or cycles
+} Skid;
+
+bool parse_skid(const char *text, Skid *skid, GError **error);
+
+// The delay as a time. Refuses units that the workload does not have.
+bool skid_time(const Skid *skid, const Workload *workload, Distribution *time, GError **error);

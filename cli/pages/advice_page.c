@@ -18,7 +18,7 @@ static double overhead_of(const Page *page) {
 }
 
 static char *command_of(const Setup *setup) {
-    bool as_it_is = setup->preset && setup->preset->kind == setup->sampler.kind;
+    bool as_it_is = setup->preset && setup->preset->type == setup->sampler.type;
     return as_it_is ? preset_command(setup->preset, setup->sampler.period, setup->duration) : NULL;
 }
 
@@ -136,15 +136,13 @@ static void add_reason(const Page *page, GString *words) {
     const Advice *advice = page->advice;
     const Sampler *sampler = &advice->setup.sampler;
     double ratio = advice->samples / advice->independent_samples;
-    if (is_proof_against_aliasing(sampler))
-        g_string_append(words, sampler->kind == SAMPLER_GRID
-                                   ? "One sample at a random point of each period cannot lock onto any loop. "
-                                   : "Exponential gaps cannot lock onto any loop. ");
+    if (sampler_cannot_lock(sampler))
+        g_string_append_printf(words, "%s ", sampler->type->why_no_lock);
     else if (!page->workload)
         g_string_append(words, "This sampler's phase wanders, which breaks any lock, but only slowly. ");
     else if (ratio < 0.9)
         g_string_append(words, "At this period the samples spread evenly over this workload; another one may lock. ");
-    if (!is_proof_against_aliasing(sampler) && page->request->goal.precision > 0 &&
+    if (!sampler_cannot_lock(sampler) && page->request->goal.precision > 0 &&
         advice->resonant_rmse > 2 * page->request->goal.precision)
         g_string_append(words, "Mind the resonance above: a run at just that speed misses the goal. ");
     if (advice->slowed) g_string_append(words, "The rate is low so that a run spans enough of the program. ");

@@ -12,7 +12,7 @@ static void put_time_or_null(json_object *object, const char *key, bool known, T
 
 void put_setup(json_object *object, const Setup *setup) {
     const Sampler *sampler = &setup->sampler;
-    put_text(object, "sampler", SAMPLER_TYPES[sampler->kind].name);
+    put_text(object, "sampler", sampler->type->name);
     put_text(object, "profiler", setup->preset ? setup->preset->name : NULL);
     put_time_or_null(object, "period_s", !sampler->event, sampler->period);
     if (sampler->event) put_text(object, "event", sampler->event);

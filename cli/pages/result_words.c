@@ -51,7 +51,7 @@ char *resonance_words(const Resonance *resonance, const Sampler *sampler) {
 }
 
 static void add_subject(GString *out, const Setup *setup) {
-    bool is_noun = setup->preset || setup->sampler.kind == SAMPLER_JITTER;
+    bool is_noun = setup->preset || setup->sampler.type->name_is_noun;
     g_string_append_printf(out, "%s%s", setup_text(setup).text, is_noun ? "" : " sampling");
 }
 
@@ -73,7 +73,7 @@ static void add_unsound(GString *out, const Result *result, Diagnosis diagnosis,
     const Resonance *resonance = &result->resonance;
     ShortText loop = loop_text(resonance, &result->setup.sampler);
     if (diagnosis.finding == FINDING_NOISY && resonance->order && resonance->slips &&
-        result->setup.sampler.kind == SAMPLER_FIXED)
+        result->setup.sampler.type->timer == TIMER_REPEATS)
         g_string_append_printf(out, "falls into step with the %s loop and ", loop.text);
     if (diagnosis.finding == FINDING_EMPTY) {
         g_string_append(out, "delivers no sample at all");

@@ -9,8 +9,7 @@ enum { MOST_SHOWN_WHOLE = 16, WORST_SHOWN = 5, MOST_SAFEST_SHOWN = 6 };
 char *point_words(const Setup *setup, const SweepGrid *grid, AxisKind left_out) {
     const Sampler *sampler = &setup->sampler;
     GString *words = g_string_new(setup_text(setup).text);
-    if (left_out == AXIS_JITTER)
-        g_string_assign(words, setup->preset ? setup->preset->name : SAMPLER_TYPES[sampler->kind].name);
+    if (left_out == AXIS_JITTER) g_string_assign(words, setup->preset ? setup->preset->name : sampler->type->name);
     if (left_out != AXIS_PERIOD && (grid->counts[AXIS_PERIOD] > 1 || left_out == AXIS_COUNT))
         g_string_append_printf(words, " every %s", sampler_period_text(sampler).text);
     if (left_out != AXIS_DURATION && grid->counts[AXIS_DURATION] > 1)

@@ -108,10 +108,10 @@ static void cell_bounds(const GArray *sorted, double position, double *bounds) {
 static bool is_mapped(const Setup *setup, const Setup *last, Scale x, Scale y) {
     Setup moved = *setup;
     bool by_jitter = x.kind == AXIS_JITTER || y.kind == AXIS_JITTER;
-    if (by_jitter && moved.sampler.kind == SAMPLER_FIXED) moved.sampler.kind = last->sampler.kind;
+    if (by_jitter && moved.sampler.type->timer == TIMER_REPEATS) moved.sampler.type = last->sampler.type;
     for (AxisKind axis = 0; axis < AXIS_COUNT; axis++)
         if (axis != x.kind && axis != y.kind && axis_position(&moved, axis) != axis_position(last, axis)) return false;
-    return moved.sampler.kind == last->sampler.kind && moved.preset == last->preset;
+    return moved.sampler.type == last->sampler.type && moved.preset == last->preset;
 }
 
 static void draw_map(Report *report, const GPtrArray *results, Scale x, Scale y) {
@@ -167,7 +167,7 @@ void plot_sweep(Report *report, const Model *model, const SweepGrid *grid, const
     plot_add(plot, "set title %s.%s", plot_name(plot, model->workload->name, 40),
              !is_map ? plot_quote(plot, ": largest RMSE of any function (%%)")
                      : plot_quote(plot, ": error of the %s sampler",
-                                  by_jitter ? SAMPLER_TYPES[last->sampler.kind].name : setup_text(last).text));
+                                  by_jitter ? last->sampler.type->name : setup_text(last).text));
     Scale x = set_axis(plot, 'x', across, results);
     if (is_map)
         draw_map(report, results, x, set_axis(plot, 'y', up, results));

@@ -16,7 +16,7 @@ static void write_trial(void *context, const Setup *setup, const TrialOutcome *o
     const Tally *tally = outcome->tally;
     g_autoptr(GString) trial = g_string_new(NULL);
     g_autoptr(GString) rows = g_string_new(NULL);
-    g_string_printf(trial, "%s,%s", SAMPLER_TYPES[setup->sampler.kind].name, setup->preset ? setup->preset->name : "");
+    g_string_printf(trial, "%s,%s", setup->sampler.type->name, setup->preset ? setup->preset->name : "");
     append_figure(trial, !setup->sampler.event, to_seconds(setup->sampler.period));
     g_string_append_printf(trial, ",%.12g,%" PRIu64 ",%" PRIu64 ",", setup->sampler.jitter, outcome->number + 1,
                            tally->samples);

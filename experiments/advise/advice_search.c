@@ -90,7 +90,7 @@ static bool passes_once(Search *search, const Setup *setup, Effort effort) {
 // It must hold under drift, and also at the program's own speed, which drift alone would hardly ever draw.
 static bool passes(Search *search, const Setup *setup, Effort effort) {
     bool passed = passes_once(search, setup, effort);
-    if (passed && setup->drift > 0 && !is_proof_against_aliasing(&setup->sampler)) {
+    if (passed && setup->drift > 0 && !sampler_cannot_lock(&setup->sampler)) {
         Setup steady = *setup;
         steady.drift = 0;
         double speed;
@@ -112,7 +112,7 @@ static bool same_size(const Setup *a, const Setup *b) {
 
 // A setup that can drift into a lock may meet the goal over all speeds together, and yet be far off at one of them.
 static bool is_allowed(Search *search, const Setup *setup) {
-    if (!search->shuns_locks || setup->sampler.kind != SAMPLER_FIXED || setup->sampler.tick) return true;
+    if (!search->shuns_locks || setup->sampler.type->timer != TIMER_REPEATS || setup->sampler.tick) return true;
     double speed;
     uint64_t order = resonance_within(search->timeline, setup, setup->drift, &speed).order;
     search->shunned |= order && order < SAFE_ORDER;
@@ -157,8 +157,8 @@ static Setup start(Search *search) {
 
 static void try_variants(Search *search, Setup first) {
     const Request *request = search->request;
-    if (request->sampler_held && is_proof_against_aliasing(&first.sampler)) return;
-    if (!request->sampler_held) first.sampler.kind = SAMPLER_FIXED, first.sampler.jitter = 0;
+    if (request->sampler_held && sampler_cannot_lock(&first.sampler)) return;
+    if (!request->sampler_held) first.sampler.type = &FIXED_SAMPLER, first.sampler.jitter = 0;
     double each = fmin(trial_work_of(search, &first) * (double)SEARCH_EFFORT.most, SEARCH_EFFORT.work);
     int count = request->period_held ? 1 : (int)CLAMP(VARIANTS_WORK / 2 / each, FEWEST_VARIANTS, MOST_VARIANTS);
     for (int i = request->sampler_held; i < count && !search->error; i++) {
@@ -211,7 +211,7 @@ static Obstacle grow(Search *search, Setup *setup, double step, Effort effort) {
         Obstacle obstacle = lasting_obstacle(search);
         bool period_moves = search->request->duration_held && !search->request->period_held;
         if (obstacle && !(obstacle == OBSTACLE_LOCK && period_moves && !setup->sampler.tick)) return obstacle;
-        if (samples_in(search, setup) >= search->independent && is_proof_against_aliasing(&setup->sampler) &&
+        if (samples_in(search, setup) >= search->independent && sampler_cannot_lock(&setup->sampler) &&
             lower_rate(search, setup))
             continue;
         Setup larger = sized(search, *setup, samples_in(search, setup) * step + 1);

@@ -31,7 +31,7 @@ static bool find_shares(const Study *study, const IndexedTimeline *timeline, Set
     if (workload_has_timeline(workload) || !workload->period || !counts_wait) return true;
     double passes = fmax(STEPS_IN_LONG_RUN / workload->pass_strides, 1);
     setup.duration = (Time)fmin(workload->mean_pass * passes, (double)LONGEST_TIME);
-    setup.sampler = (Sampler){.period = setup.duration};
+    setup.sampler = (Sampler){&FIXED_SAMPLER, .period = setup.duration};
     setup.phase = RANDOM_PHASE;
     g_auto(Candidate) long_runs = {0};
     if (!candidate(study, &setup, goal, SHARES_EFFORT, progress, &long_runs, error)) return false;

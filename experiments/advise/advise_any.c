@@ -27,13 +27,13 @@ static Time at_prime_rate(const Request *request, Time period) {
 }
 
 static bool can_be_locked(const Sampler *sampler) {
-    return !is_proof_against_aliasing(sampler) && (sampler->tick || sampler_timing(sampler).wander == 0);
+    return !sampler_cannot_lock(sampler) && (sampler->tick || sampler_timing(sampler).wander == 0);
 }
 
 static Setup size_for(const Request *request, const Goal *goal, double independent) {
     Setup setup = request->base;
     setup.drift = 0;
-    bool wanders = !is_proof_against_aliasing(&setup.sampler) && !can_be_locked(&setup.sampler);
+    bool wanders = !sampler_cannot_lock(&setup.sampler) && !can_be_locked(&setup.sampler);
     // A sleeping sampler's jitter depends on its period, and that on the samples, so go round a few times.
     for (int round = 0; round < SIZING_ROUNDS; round++) {
         double effect = wanders ? worst_design_effect(sampler_timing(&setup.sampler).wander,

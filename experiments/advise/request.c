@@ -43,8 +43,7 @@ Setup request_sized(const Request *request, Setup setup, double samples, double 
         if (setup.preset && preset_counts_seconds(setup.preset)) step = fmax(step, SECOND);
         setup.duration = (Time)(ceil(duration / step - 1e-9) * step);
         // A sampler that cannot alias can give back what rounding added, by a slightly lower rate.
-        fit_period =
-            needed > duration || ((double)setup.duration > 1.02 * needed && is_proof_against_aliasing(sampler));
+        fit_period = needed > duration || ((double)setup.duration > 1.02 * needed && sampler_cannot_lock(sampler));
     }
     if (fit_period && !request->period_held) {
         double beyond_period = sampler_mean_gap(sampler) - (double)sampler->period;
@@ -67,11 +66,6 @@ bool check_sample_count(double independent, GError **error) {
            fail_input(error,
                       "that takes %s samples, and advise can check %s; ask for a coarser --precision or --detect",
                       count_text(independent).text, count_text(MOST_RANDOM_SLOTS / 2).text);
-}
-
-bool is_proof_against_aliasing(const Sampler *sampler) {
-    return !sampler->tick &&
-           (sampler->kind == SAMPLER_POISSON || (sampler->kind == SAMPLER_GRID && sampler->jitter == 0.5));
 }
 
 double request_overhead(const Request *request, const Setup *setup, double samples) {

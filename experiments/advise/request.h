@@ -31,7 +31,4 @@ double independent_samples(const Goal *goal, size_t functions);
 // Refuses a goal that takes more samples than a check could simulate.
 bool check_sample_count(double independent, GError **error);
 
-// Whether the sampler is at least as good as independent samples on any program.
-bool is_proof_against_aliasing(const Sampler *sampler);
-
 double request_overhead(const Request *request, const Setup *setup, double samples);

@@ -1,7 +1,6 @@
 #include "experiments/simulate/diagnosis.h"
 
 #include "base/arithmetic.h"
-#include "sim/schedule.h"
 
 const char *const FINDING_NAMES[] = {"sound", "noisy", "beating", "locked", "biased", "empty"};
 
@@ -31,8 +30,7 @@ static double excess_error(const Result *result, const FunctionResult *function)
 
 static Finding finding_for(const Result *result, const FunctionResult *function) {
     const Resonance *resonance = &result->resonance;
-    Cadence cadence = cadence_of(&result->setup.sampler);
-    bool wanders = cadence.irregular || (cadence.sums && cadence.draw != DRAW_NONE);
+    bool wanders = sampler_timing(&result->setup.sampler).wander > 0;
     // Over random phases a lock is unbiased, and no unbiased estimate varies by more than p (1 - p).
     double share = function->true_share, trials = (double)(result->trials - result->empty_trials);
     bool beyond_lock = result->setup.phase == RANDOM_PHASE &&
@@ -71,23 +69,23 @@ Diagnosis diagnose(const Result *result) {
 
 static const struct {
     const char *options;
-    SamplerKind kind; // SAMPLER_FIXED keeps the sampler
+    const SamplerType *type; // NULL keeps the sampler
     double jitter;
-} CHANGES[] = {{"--first random", SAMPLER_FIXED, 0},
-               {"--jitter 50%", SAMPLER_JITTER, 0.5},
-               {"--sampler grid --jitter 50%", SAMPLER_GRID, 0.5},
-               {"--sampler poisson", SAMPLER_POISSON, 0}};
+    bool needs_type; // the options do not name the sampler, so they suit only one that has this type already
+} CHANGES[] = {{"--first random", NULL, 0, false},
+               {"--jitter 50%", &JITTER_SAMPLER, 0.5, true},
+               {"--sampler grid --jitter 50%", &GRID_SAMPLER, 0.5, false},
+               {"--sampler poisson", &POISSON_SAMPLER, 0, false}};
 
 static bool apply_change(size_t change, Sampler *sampler) {
-    SamplerKind kind = CHANGES[change].kind;
-    if (kind == SAMPLER_FIXED) {
+    const SamplerType *type = CHANGES[change].type;
+    if (!type) {
         bool differs = sampler->first != FIRST_RANDOM;
         sampler->first = FIRST_RANDOM;
         return differs;
     }
-    if (kind == SAMPLER_JITTER && sampler->kind != SAMPLER_JITTER) return false;
-    if (kind == sampler->kind && CHANGES[change].jitter <= sampler->jitter) return false;
-    sampler->kind = kind;
+    if (type == sampler->type ? CHANGES[change].jitter <= sampler->jitter : CHANGES[change].needs_type) return false;
+    sampler->type = type;
     sampler->jitter = CHANGES[change].jitter;
     sampler->wakeup = constant_time(0);
     return true;

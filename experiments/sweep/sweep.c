@@ -12,7 +12,7 @@ static void add_points(Setup setup, const Axes *axes, int axis, GArray *points) 
         return;
     }
     const GArray *values = axes->values[axis];
-    bool applies = values->len > 0 && (axis != AXIS_JITTER || SAMPLER_TYPES[setup.sampler.kind].most_jitter > 0);
+    bool applies = values->len > 0 && (axis != AXIS_JITTER || setup.sampler.type->most_jitter > 0);
     if (!applies) add_points(setup, axes, axis - 1, points);
     for (size_t i = 0; applies && i < values->len; i++) {
         AxisValue value = g_array_index(values, AxisValue, i);
@@ -49,5 +49,5 @@ GPtrArray *sweep(const Study *study, const GArray *points, SweepMode mode, Progr
 bool on_one_line(const Setup *a, const Setup *b, AxisKind axis) {
     for (AxisKind other = 0; other < AXIS_COUNT; other++)
         if (other != axis && axis_position(a, other) != axis_position(b, other)) return false;
-    return a->sampler.kind == b->sampler.kind && a->preset == b->preset;
+    return a->sampler.type == b->sampler.type && a->preset == b->preset;
 }

@@ -128,7 +128,7 @@ static int safest_first(const void *a, const void *b) {
 static RankedPoint *safest_of_sampler(GArray *safest, const Setup *setup, bool by_jitter) {
     for (size_t i = 0; i < safest->len; i++) {
         const Setup *other = &g_array_index(safest, RankedPoint, i).result->setup;
-        if (other->preset == setup->preset && other->sampler.kind == setup->sampler.kind &&
+        if (other->preset == setup->preset && other->sampler.type == setup->sampler.type &&
             (!by_jitter || other->sampler.jitter == setup->sampler.jitter))
             return &g_array_index(safest, RankedPoint, i);
     }

@@ -55,7 +55,7 @@ static void add_prediction(void *context, G_GNUC_UNUSED const Setup *setup, cons
 static bool predict_runs(const Study *study, Setup setup, const ValidationRequest *request, Validation *validation,
                          Progress progress, GError **error) {
     const Machine *given = setup.machine;
-    if (request->assumption == ASSUME_POISSON) setup.sampler.kind = SAMPLER_POISSON;
+    if (request->assumption == ASSUME_POISSON) setup.sampler.type = &POISSON_SAMPLER;
     if (request->assumption == ASSUME_IDEAL) setup.sampler.cost = constant_time(0);
     Study each = *study;
     each.trials = 0;
@@ -63,6 +63,8 @@ static bool predict_runs(const Study *study, Setup setup, const ValidationReques
         !affordable_trials(&each, &setup, 1, 2 * DEFAULT_TRIALS, DEFAULT_WORK / 4, error))
         return false;
     g_autoptr(Totals) totals = totals_new(validation->predicted->function_count, study->method_count);
+    // A played run has its own timer, goes on until the workload is through, and counts no absence toward its truth.
+    setup.sampler.per_thread = setup.to_completion = setup.omits_absences = true;
     Forecast forecast = {validation, totals};
     each.trials = MAX((each.trials + study->trials - 1) / study->trials, FEWEST_PREDICTIONS);
     each.listener = (TrialListener){add_prediction, &forecast, false};
@@ -70,7 +72,6 @@ static bool predict_runs(const Study *study, Setup setup, const ValidationReques
         Machine machine = request->assumption == ASSUME_IDEAL ? (Machine){0}
                           : request->own_disturbances         ? validation->measured->machines[run]
                                                               : *given;
-        machine.played = true;
         Setup own = setup;
         own.machine = &machine;
         own.seed += 1 + run; // the test needs draws other than the measured runs' own

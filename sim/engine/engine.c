@@ -127,14 +127,10 @@ static void release_held(Engine *engine) {
 }
 
 static void take_truth(Engine *engine) {
-    uint64_t *ticks = engine->trial->true_ticks;
-    size_t total = engine->cursor->timeline->labels->function_count;
-    cursor_true_ticks(engine->cursor, engine->trial->setup->duration, ticks);
+    cursor_true_ticks(engine->cursor, engine->trial->setup->duration, engine->trial->true_ticks);
     engine->truth_taken = true;
     engine->rare_time = NEVER;
-    if (engine->missed_ticks) engine->window_open = false;
-    if (!engine->missed_ticks || engine->missed_ticks[total] == ticks[total]) return;
-    for (size_t i = 0; i <= total; i++) ticks[i] -= engine->missed_ticks[i];
+    if (engine->trial->setup->to_completion) engine->window_open = false;
 }
 
 // Where two fall together, the earlier in this list goes first.
@@ -209,8 +205,6 @@ bool engine_run(Trial *trial) {
     Time tick = setup->sampler.tick;
     // A sample that waits this long never lands: every tick finds the program asleep, or nothing can be interrupted.
     double patience = (double)setup->duration + 2 * (workload->longest_pass + workload->mean_pass) + 100 * (double)tick;
-    bool played = setup->machine && setup->machine->played;
-    g_autofree uint64_t *missed_ticks = played ? g_new0(uint64_t, trial->tally->labels->function_count + 1) : NULL;
     Engine engine = {
         .trial = trial,
         .sampler = &setup->sampler,
@@ -218,7 +212,7 @@ bool engine_run(Trial *trial) {
         .random = random_stream(setup->seed, trial->number, STREAM_DELIVERY),
         .disturbs = setup_disturbs(setup) || (setup->machine && setup->pace == PACE_WORK),
         .window_open = true,
-        .close_time = played ? NEVER / 2 : setup->duration, // a played run goes on until its truth is taken
+        .close_time = setup->to_completion ? NEVER / 2 : setup->duration,
         .poll_time = trial->callbacks.keep_going ? trial->poll_interval : NEVER,
         .at_tick.time = NEVER,
         .last_tick = INT64_MIN,
@@ -226,7 +220,6 @@ bool engine_run(Trial *trial) {
         .skidding = skidding,
         .give_up_time = setup->duration + (Time)fmin(patience, (double)LONGEST_TIME),
         .interruption_time = NEVER,
-        .missed_ticks = missed_ticks,
     };
     if (setup->machine) {
         engine.interference = interference_start(setup, trial->cursor->timeline, trial->number);

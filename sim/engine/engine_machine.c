@@ -21,21 +21,14 @@ static void run_timer_alone(Engine *engine, Time now, Interruption interruption)
     engine->timer_lag += interruption.length;
 }
 
-static void add_missed_ticks(Engine *engine, Time time, uint64_t sign) {
-    uint64_t *ticks = engine->trial->true_ticks; // free until the truth is taken
-    cursor_true_ticks(engine->cursor, time, ticks);
-    for (size_t i = 0; i <= engine->cursor->timeline->labels->function_count; i++)
-        engine->missed_ticks[i] += sign * ticks[i];
-}
-
 // A program that keeps to deadlines never runs this stretch, so its ticks never reach the timer.
 static void skip_program(Engine *engine, Time from, Time to) {
-    bool is_missed = engine->missed_ticks && to - from >= SHORTEST_ABSENCE;
-    if (is_missed) add_missed_ticks(engine, from, -(uint64_t)1);
     engine->timer_lag += segment_ticks_at(&engine->cursor->segment, from);
-    cursor_advance(engine->cursor, to, NEVER, false);
+    if (engine->trial->setup->omits_absences && to - from >= SHORTEST_ABSENCE)
+        cursor_omit(engine->cursor, from, to);
+    else
+        cursor_advance(engine->cursor, to, NEVER, false);
     engine->timer_lag -= segment_ticks_at(&engine->cursor->segment, to);
-    if (is_missed) add_missed_ticks(engine, to, 1);
 }
 
 void engine_await_interruption(Engine *engine, Time now) {

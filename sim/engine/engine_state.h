@@ -37,7 +37,6 @@ typedef struct {
     // Only with a machine.
     Interference interference;
     Time interruption_time; // program time
-    uint64_t *missed_ticks; // in a played run, by function and in total: what passed while the program was absent
 } Engine;
 
 static inline void hold_up_program(Engine *engine, Time delay) {

@@ -23,9 +23,9 @@ Interference interference_start(const Setup *setup, const IndexedTimeline *timel
     const Sampler *sampler = &setup->sampler;
     Interference made = {.machine = machine,
                          .random = random_stream(setup->seed, trial, STREAM_MACHINE),
-                         .rearmed = sampler_is_rearmed(sampler),
-                         .from_outside = !machine->played && sampler->clock == CLOCK_WALL &&
-                                         (sampler->drop_idle || sampler->kind == SAMPLER_SLEEP),
+                         .rearmed = sampler->type->timer == TIMER_REARMED,
+                         .from_outside = !sampler->per_thread && sampler->clock == CLOCK_WALL &&
+                                         (sampler->drop_idle || sampler->type->timer == TIMER_SLEEPS),
                          .shortest_stall = shortest_stall(setup),
                          .preemption_rate = interruptions_rate(&machine->preemptions, 0)};
     made.rate = made.preemption_rate + interruptions_rate(&machine->stalls, made.shortest_stall);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "sim/kernels/phase_reading.h"
+#include "sim/samplers/cadence.h"
 
 enum { MOST_LANES = 16, MOST_ROWS = 320 };
 
@@ -13,13 +14,6 @@ enum { SPARE_ROWS = 8 };
 
 // Not round, so that the lanes' counts do not compete for one part of the cache.
 enum { LANE_COUNTS = 1096 };
-
-typedef enum { DRAW_NONE, DRAW_UNIFORM, DRAW_EXPONENTIAL } DrawKind;
-
-// Draws are whole numbers with a mean of 0: a uniform one spans UNIFORM_SPAN, and an exponential one has
-// EXPONENTIAL_MEAN taken off. Neither is round, so that the steps between draws fit no loop that anyone would write.
-#define UNIFORM_SPAN 16777217.0
-#define EXPONENTIAL_MEAN 1037297
 
 typedef struct {
     DrawKind kind;

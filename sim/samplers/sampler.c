@@ -1,24 +1,11 @@
 #include "sim/samplers/sampler.h"
 
-#include <math.h>
-
-const SamplerType SAMPLER_TYPES[] = {
-    [SAMPLER_FIXED] = {"fixed", "One sample each period, exactly, as perf's clock events and eBPF profilers take them.",
-                       0},
-    [SAMPLER_JITTER] = {"jitter", "Each gap is the period, give or take --jitter. Errors add up, so the phase wanders.",
-                        1},
-    [SAMPLER_GRID] = {"grid",
-                      "Each sample is off a fixed grid by up to --jitter. Errors don't add up. At 50% it is never "
-                      "worse than independent samples.",
-                      0.5},
-    [SAMPLER_POISSON] = {"poisson", "Exponential gaps, as py-spy draws them: samples are independent.", 0},
-    [SAMPLER_SLEEP] = {"sleep", "Sleeps a period after each sample, so a gap is period + --cost + --wakeup.", 0},
-};
+const SamplerType *const SAMPLER_TYPES[] = {EACH_SAMPLER(&)};
 
 static const char *const FIRST_NAMES[] = {"random", "period", "zero"};
 static const char *const CLOCK_NAMES[] = {"wall", "cpu"};
 
-const Choices SAMPLER_CHOICES = CHOICES(SAMPLER_TYPES);
+const Choices SAMPLER_CHOICES = CHOICES_BY_POINTER(SAMPLER_TYPES);
 const Choices FIRST_CHOICES = CHOICES(FIRST_NAMES);
 const Choices CLOCK_CHOICES = CHOICES(CLOCK_NAMES);
 
@@ -28,26 +15,22 @@ double sampler_mean_gap(const Sampler *sampler) {
 }
 
 Timing sampler_timing(const Sampler *sampler) {
-    double gap = sampler_mean_gap(sampler), spread = sampler->jitter / sqrt(3);
-    Timing timing = {TIMING_FIXED, gap / NANOSECOND, .tick_ns = (double)sampler->tick / NANOSECOND};
-    if (sampler->kind == SAMPLER_JITTER) timing.wander = spread;
-    if (sampler_waits_for_cost(sampler))
-        timing.wander = hypot(distribution_sd(&sampler->wakeup), distribution_sd(&sampler->cost)) / gap;
-    if (timing.wander > 0) timing.rule = TIMING_JITTER;
-    if (sampler->kind == SAMPLER_GRID && spread > 0) timing.rule = TIMING_GRID, timing.scatter = spread;
-    if (sampler->kind == SAMPLER_POISSON) timing.rule = TIMING_POISSON, timing.wander = 1;
+    double gap = sampler_mean_gap(sampler);
+    Timing timing = sampler->type->timing(sampler);
+    if (timing.wander == 0 && timing.scatter == 0) timing.rule = TIMING_FIXED;
+    timing.period_ns = gap / NANOSECOND;
+    timing.tick_ns = (double)sampler->tick / NANOSECOND;
     // Skid is a time, which cannot be set beside a count of events.
     if (sampler->clock != CLOCK_EVENT) timing.scatter = hypot(timing.scatter, distribution_sd(&sampler->skid) / gap);
     return timing;
 }
 
 ShortText sampler_text(const Sampler *sampler) {
-    const SamplerType *type = &SAMPLER_TYPES[sampler->kind];
     ShortText out;
-    if (type->most_jitter > 0)
-        g_snprintf(out.text, sizeof out.text, "%s %s", percent_text(sampler->jitter).text, type->name);
+    if (sampler->type->most_jitter > 0)
+        g_snprintf(out.text, sizeof out.text, "%s %s", percent_text(sampler->jitter).text, sampler->type->name);
     else
-        g_strlcpy(out.text, type->name, sizeof out.text);
+        g_strlcpy(out.text, sampler->type->name, sizeof out.text);
     return out;
 }
 
@@ -56,4 +39,12 @@ ShortText sampler_period_text(const Sampler *sampler) {
     ShortText out = count_text((double)sampler->period / EVENT);
     g_strlcat(out.text, sampler->period == EVENT ? " event" : " events", sizeof out.text);
     return out;
+}
+
+char *samplers_listed(bool (*passes)(const SamplerType *type)) {
+    const char *names[G_N_ELEMENTS(SAMPLER_TYPES)];
+    size_t count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(SAMPLER_TYPES); i++)
+        if (passes(SAMPLER_TYPES[i])) names[count++] = SAMPLER_TYPES[i]->name;
+    return choices_listed(&(Choices){names, count, sizeof *names});
 }

@@ -1,29 +1,43 @@
-// A sampler's settings: when samples fall due, and what happens to each after that.
+// A sampler's settings: when samples fall due, and what happens to each after that. Each rule for the first of these
+// is a SamplerType, in a file of its own.
 #pragma once
 
 #include "base/choice.h"
-#include "base/distribution.h"
 #include "samples/timing.h"
+#include "sim/samplers/cadence.h"
 #include "workloads/segment.h"
 
-typedef enum { SAMPLER_FIXED, SAMPLER_JITTER, SAMPLER_GRID, SAMPLER_POISSON, SAMPLER_SLEEP } SamplerKind;
+typedef struct Sampler Sampler;
+
+// How a real profiler gets the gaps: a timer repeats one period, or is set anew for each gap, or a thread sleeps.
+typedef enum { TIMER_REPEATS, TIMER_REARMED, TIMER_SLEEPS } TimerUse;
 
 typedef struct {
-    const char *name, *rule;
-    double most_jitter; // 0 where jitter does not apply
+    const char *name, *about;
+    bool name_is_noun; // "5% jitter", but "fixed sampling"
+    TimerUse timer;
+    double most_jitter;      // 0 where --jitter does not apply
+    Time longest_period;     // 0 for no limit of its own
+    const char *why_no_lock; // where, at its most jitter, it is as good as independent samples on any program
+    Cadence (*cadence)(const Sampler *sampler);
+    Timing (*timing)(const Sampler *sampler); // the rule, wander and scatter; sampler_timing adds the rest
 } SamplerType;
 
-extern const SamplerType SAMPLER_TYPES[];
+// The table, in the order of `simprof list samplers`. X is nothing to declare the records, and & to point to them.
+#define EACH_SAMPLER(X) X FIXED_SAMPLER, X JITTER_SAMPLER, X GRID_SAMPLER, X POISSON_SAMPLER, X SLEEP_SAMPLER
+
+extern const SamplerType EACH_SAMPLER(), *const SAMPLER_TYPES[];
 extern const Choices SAMPLER_CHOICES, FIRST_CHOICES, CLOCK_CHOICES;
 
 typedef enum { FIRST_RANDOM, FIRST_PERIOD, FIRST_ZERO } FirstSample;
 
-typedef struct {
-    SamplerKind kind;
+struct Sampler {
+    const SamplerType *type;
     Time period;
     double jitter;
     Distribution wakeup; // added to each gap of a sleeping sampler; 0 for any other
-    bool pauses;         // the timer stops while a sample is taken, as a sleeping sampler's always does
+    bool pauses;         // a repeating timer stops while a sample is taken
+    bool per_thread;     // its timer is the thread's own, and so stops in a preemption, even on the wall clock
     FirstSample first;
     Clock clock;
     const char *event; // under CLOCK_EVENT
@@ -32,15 +46,23 @@ typedef struct {
     Distribution skid, cost;
     double slowdown; // the next `slowdown_for` of the program's work takes this much longer after a sample
     Time slowdown_for;
-} Sampler;
+};
 
 static inline bool sampler_waits_for_cost(const Sampler *sampler) {
-    return sampler->kind == SAMPLER_SLEEP || (sampler->kind == SAMPLER_FIXED && sampler->pauses);
+    return sampler->type->timer == TIMER_SLEEPS || (sampler->type->timer == TIMER_REPEATS && sampler->pauses);
 }
 
-// A real timer repeats one period, so it must be set anew for each random gap.
-static inline bool sampler_is_rearmed(const Sampler *sampler) {
-    return sampler->kind != SAMPLER_FIXED && sampler->kind != SAMPLER_SLEEP;
+static inline Cadence sampler_cadence(const Sampler *sampler) {
+    return sampler->type->cadence(sampler);
+}
+
+static inline Metric sampler_metric(const Sampler *sampler) {
+    return (Metric){sampler->clock, sampler->event, sampler->drop_idle};
+}
+
+// Whether it is at least as good as independent samples on any program.
+static inline bool sampler_cannot_lock(const Sampler *sampler) {
+    return sampler->type->why_no_lock && sampler->jitter >= sampler->type->most_jitter && !sampler->tick;
 }
 
 // The mean time from one due sample to the next.
@@ -49,12 +71,11 @@ double sampler_mean_gap(const Sampler *sampler);
 // What estimators are told.
 Timing sampler_timing(const Sampler *sampler);
 
-static inline Metric sampler_metric(const Sampler *sampler) {
-    return (Metric){sampler->clock, sampler->event, sampler->drop_idle};
-}
-
 // Such as "fixed" or "5% jitter".
 ShortText sampler_text(const Sampler *sampler);
 
 // The period as a time, or as a count of events.
 ShortText sampler_period_text(const Sampler *sampler);
+
+// The names of the types that pass a test, such as "jitter or grid". The caller frees it.
+char *samplers_listed(bool (*passes)(const SamplerType *type));

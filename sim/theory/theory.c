@@ -96,7 +96,7 @@ static const char *why_not(const IndexedTimeline *timeline, const Setup *setup) 
     const Workload *workload = timeline->workload;
     if (!workload_has_timeline(workload))
         return workload_pass(workload)->random ? "the formulas need a workload without randomness" : TOO_INTRICATE;
-    if (!setup_is_plain(setup, timeline) || cadence_of(&setup->sampler).irregular)
+    if (!setup_is_plain(setup, timeline) || sampler_cadence(&setup->sampler).irregular)
         return "there is no formula for ticks, random delays, held samples, --machine or --pace work";
     if (setup->phase != RANDOM_PHASE || setup->sampler.first != FIRST_RANDOM || setup->drift > 0)
         return "the formulas need a random --phase and --first";
@@ -113,7 +113,7 @@ static const char *find_mse(Theory *theory, const Setup *setup, double *mse) {
     if (!theory->tried && theory->waves) theory->lattice = lattice_new(theory->waves);
     theory->tried = true;
     if (!theory->waves) return TOO_INTRICATE;
-    Aliasing aliasing = {cadence_of(&setup->sampler), theory->waves->cycle, -1, setup->sampler.skid.first};
+    Aliasing aliasing = {sampler_cadence(&setup->sampler), theory->waves->cycle, -1, setup->sampler.skid.first};
     g_autofree double *part = g_new0(double, theory->waves->count);
     for (Time phase = 0; phase < WINDOW_PHASES; phase++) {
         Time start = guide_length(&timeline->times) / (2 * WINDOW_PHASES) * (2 * phase + 1), before = aliasing.window;

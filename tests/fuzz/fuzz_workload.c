@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Study study = study_new(workload, size & 1);
     study.trials = study.threads = 1;
     Sampler sampler = {
-        .kind = size & 2 ? SAMPLER_POISSON : SAMPLER_FIXED, .period = MILLISECOND, .clock = (size & 4) != 0};
+        .type = size & 2 ? &POISSON_SAMPLER : &FIXED_SAMPLER, .period = MILLISECOND, .clock = (size & 4) != 0};
     Setup setup = {.sampler = sampler, .duration = 5 * MILLISECOND, .phase = RANDOM_PHASE, .seed = size};
     const IndexedTimeline *timeline = study_timeline(&study, &sampler, NULL);
     Plan plan;

@@ -16,13 +16,13 @@ static Workload *any_workload(uint64_t seed, Time scale) {
 
 static Setup made_up_setup(uint64_t seed, Time scale) {
     Random random = {~seed};
-    Sampler sampler = {.kind = seed % SAMPLER_CHOICES.count,
+    Sampler sampler = {.type = SAMPLER_TYPES[seed % SAMPLER_CHOICES.count],
                        .period = scale * (Time)(1000 + random_below(&random, 2000000)),
                        .first = random_below(&random, FIRST_CHOICES.count),
                        .clock = random_below(&random, 3) == 0,
                        .drop_idle = random_below(&random, 3) == 0};
-    sampler.jitter = SAMPLER_TYPES[sampler.kind].most_jitter * (seed % 4 ? random_uniform(&random) : 1);
-    if (sampler.kind == SAMPLER_SLEEP) sampler.wakeup = distribution_of(DISTRIBUTION_UNIFORM, 0, scale * 50000);
+    sampler.jitter = sampler.type->most_jitter * (seed % 4 ? random_uniform(&random) : 1);
+    if (sampler.type->timer == TIMER_SLEEPS) sampler.wakeup = distribution_of(DISTRIBUTION_UNIFORM, 0, scale * 50000);
     if (sampler.clock == CLOCK_WALL && seed % 2)
         sampler.skid = constant_time(scale * (Time)random_below(&random, 3000000));
     Time slots = (Time)pow(30000, seed < CASES ? random_uniform(&random) : 1 - random_uniform(&random) / 4);
@@ -79,7 +79,7 @@ static void hold_kernels_to_the_engine(uint64_t first_seed, uint64_t end_seed) {
         g_auto(Rig) kernel = rig_new(workload, &setup), engine = rig_new(workload, &setup);
         assert_int_not_equal(kernel.plan->method, METHOD_ENGINE);
         engine.plan->method = METHOD_ENGINE;
-        for (uint64_t trial = 0; trial < (setup.sampler.kind == SAMPLER_FIXED ? FIXED_TRIALS : TRIALS); trial++) {
+        for (uint64_t trial = 0; trial < (setup.sampler.type == &FIXED_SAMPLER ? FIXED_TRIALS : TRIALS); trial++) {
             double differences = compare_trial(&kernel, &engine, trial, 1);
             if (kernel.plan->method == METHOD_FIXED_KERNEL) {
                 assert_near(differences, 0, 0);
@@ -103,8 +103,9 @@ static void kernels_find_the_engines_hits(void **state G_GNUC_UNUSED) {
 static void even_samples_on_the_ends_of_steps_are_exact(void **state G_GNUC_UNUSED) {
     for (uint64_t seed = 0; seed < 16; seed++) {
         g_autoptr(Workload) workload = made_up_long_loop(seed, NANOSECOND);
-        Setup setup = {
-            .sampler = {.period = 997 * NANOSECOND, .first = FIRST_ZERO}, .duration = 5 * MILLISECOND, .seed = seed};
+        Setup setup = {.sampler = {&FIXED_SAMPLER, .period = 997 * NANOSECOND, .first = FIRST_ZERO},
+                       .duration = 5 * MILLISECOND,
+                       .seed = seed};
         g_auto(Rig) kernel = rig_new(workload, &setup), engine = rig_new(workload, &setup);
         engine.plan->method = METHOD_ENGINE;
         for (uint64_t trial = 0; trial < FIXED_TRIALS; trial++)

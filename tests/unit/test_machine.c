@@ -9,7 +9,7 @@
 enum { TRIALS = 3000 };
 
 static Setup locked(const Machine *machine) {
-    return (Setup){.sampler = {.period = MILLISECOND},
+    return (Setup){.sampler = {&FIXED_SAMPLER, .period = MILLISECOND},
                    .duration = 100 * MILLISECOND,
                    .phase = RANDOM_PHASE,
                    .machine = machine,
@@ -42,9 +42,9 @@ static void assert_rmse(Outcome outcome, double expected) {
 }
 
 static void an_empty_machine_does_nothing(void **state G_GNUC_UNUSED) {
-    for (SamplerKind kind = SAMPLER_FIXED; kind <= SAMPLER_SLEEP; kind++) {
+    for (size_t i = 0; i < SAMPLER_CHOICES.count; i++) {
         Setup setup = locked(NULL);
-        setup.sampler.kind = kind;
+        setup.sampler.type = SAMPLER_TYPES[i];
         setup.sampler.jitter = 0.3;
         const char *steps = "hot=exponential:2ms,rest=8ms";
         Outcome ideal = run(steps, 0, setup);
@@ -119,7 +119,7 @@ static void no_timer_beats_the_shortest_period(void **state G_GNUC_UNUSED) {
 // A sample that cannot come on time comes late, so the mean period holds.
 static void rearming_delays_samples_and_loses_none(void **state G_GNUC_UNUSED) {
     Setup setup = locked(&(Machine){.shortest_period = 10 * MICROSECOND, .rearm = constant_time(20 * MICROSECOND)});
-    setup.sampler = (Sampler){.kind = SAMPLER_POISSON, .period = 200 * MICROSECOND};
+    setup.sampler = (Sampler){.type = &POISSON_SAMPLER, .period = 200 * MICROSECOND};
     Outcome outcome = run(LOOP, 0, setup);
     assert_near(outcome.lost, 0, 0);
     assert_near(outcome.samples, 500.5, 4 * sqrt(500.0 / TRIALS));
@@ -129,17 +129,18 @@ static void rearming_costs_the_program_time(void **state G_GNUC_UNUSED) {
     Setup setup = locked(&(Machine){.rearm = constant_time(10 * MICROSECOND)});
     setup.pace = PACE_WORK;
     assert_rmse(run(LOOP, 0, setup), LOCKED_RMSE);
-    setup.sampler.kind = SAMPLER_GRID;
+    setup.sampler.type = &GRID_SAMPLER;
     assert_true(run(LOOP, 0, setup).rmse.value < LOCKED_RMSE / 10);
 }
 
 // The samples follow the time on the CPU to within one at each edge of `hot`, of which there are 3 at most.
-static void a_played_run_leaves_absences_out_of_its_truth(void **state G_GNUC_UNUSED) {
+static void the_truth_can_leave_absences_out(void **state G_GNUC_UNUSED) {
     Machine machine = {.preemptions = every(40 * MILLISECOND, constant_time(10 * MILLISECOND))};
     const char *slow = "hot=50ms,rest=50ms";
     assert_true(run(slow, 0, locked(&machine)).rmse.value > 0.05);
-    machine.played = true;
-    assert_true(run(slow, 0, locked(&machine)).rmse.value < 1.0 / 80);
+    Setup setup = locked(&machine);
+    setup.omits_absences = true;
+    assert_true(run(slow, 0, setup).rmse.value < 1.0 / 80);
 }
 
 int main(void) {
@@ -154,7 +155,7 @@ int main(void) {
         cmocka_unit_test(no_timer_beats_the_shortest_period),
         cmocka_unit_test(rearming_delays_samples_and_loses_none),
         cmocka_unit_test(rearming_costs_the_program_time),
-        cmocka_unit_test(a_played_run_leaves_absences_out_of_its_truth),
+        cmocka_unit_test(the_truth_can_leave_absences_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -156,7 +156,7 @@ static void a_counter_is_aimed_by_its_measured_rate(void **state G_GNUC_UNUSED) 
     PerfEvent *allowed = perf_event_new(counter, 1000000, NULL);
     if (!allowed) skip();
     perf_event_free(allowed);
-    Setup setup = {.sampler = {.period = 377 * US}, .duration = 100 * MILLISECOND, .pace = PACE_WORK};
+    Setup setup = {.sampler = {&FIXED_SAMPLER, .period = 377 * US}, .duration = 100 * MILLISECOND, .pace = PACE_WORK};
     g_autoptr(Workload) workload = workload_load(&(WorkloadRequest){.source = "spin=1s"}, NULL);
     g_autoptr(IndexedTimeline) timeline = indexed_timeline_new(workload, sampler_metric(&setup.sampler), false, NULL);
     g_autoptr(Player) player = player_new(timeline, PIECE_PER_LABEL, NULL);

@@ -24,11 +24,12 @@ static void euclid_agrees_with_summing_every_lag(void **state G_GNUC_UNUSED) {
 // Periods from far under the cycle to far over it, and windows that hold no whole number of either.
 static Setup made_up_setup(uint64_t seed, Time cycle) {
     Random random = {~seed};
-    Sampler sampler = {.kind = seed % SAMPLER_CHOICES.count,
+    Sampler sampler = {.type = SAMPLER_TYPES[seed % SAMPLER_CHOICES.count],
                        .period = (Time)((double)cycle * 3 / pow(1000, random_uniform(&random))),
                        .clock = seed % 4 == 3};
-    sampler.jitter = SAMPLER_TYPES[sampler.kind].most_jitter / pow(100, random_uniform(&random));
-    if (sampler.kind == SAMPLER_SLEEP) sampler.wakeup = distribution_of(DISTRIBUTION_UNIFORM, 0, sampler.period / 20);
+    sampler.jitter = sampler.type->most_jitter / pow(100, random_uniform(&random));
+    if (sampler.type->timer == TIMER_SLEEPS)
+        sampler.wakeup = distribution_of(DISTRIBUTION_UNIFORM, 0, sampler.period / 20);
     if (seed % 4 == 2) sampler.skid = constant_time(sampler.period / 3);
     double slots = 200 * pow(10, random_uniform(&random));
     return (Setup){

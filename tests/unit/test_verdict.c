@@ -15,9 +15,9 @@ static void add_run(void *runs, G_GNUC_UNUSED const Setup *setup, const TrialOut
     g_array_append_val(runs, errors);
 }
 
-static Setup sampled(SamplerKind kind, Time duration) {
+static Setup sampled(const SamplerType *type, Time duration) {
     return (Setup){
-        .sampler = {.kind = kind, .period = MILLISECOND, .jitter = 0.05}, .duration = duration, .phase = RANDOM_PHASE};
+        .sampler = {type, .period = MILLISECOND, .jitter = 0.05}, .duration = duration, .phase = RANDOM_PHASE};
 }
 
 static GArray *simulate_errors(const char *steps, Setup setup, uint64_t seed, size_t count) {
@@ -62,7 +62,7 @@ static double margin(double rate, double repeats) {
 
 static void a_right_model_is_seldom_refuted(void **state G_GNUC_UNUSED) {
     const size_t repeats = 600;
-    Setup fixed = sampled(SAMPLER_FIXED, 20 * MILLISECOND), jitter = sampled(SAMPLER_JITTER, 100 * MILLISECOND);
+    Setup fixed = sampled(&FIXED_SAMPLER, 20 * MILLISECOND), jitter = sampled(&JITTER_SAMPLER, 100 * MILLISECOND);
     Rates under_lock = rates(LOOP, 1, fixed, fixed, repeats), wandering = rates(LOOP, 1, jitter, jitter, repeats);
     // One run in 300 is wholly wrong, and the rest nearly right.
     Rates rare = rates("hot=3us,rest=997us", 1, fixed, fixed, repeats);
@@ -74,23 +74,23 @@ static void a_right_model_is_seldom_refuted(void **state G_GNUC_UNUSED) {
 
 static void more_functions_raise_no_more_alarms(void **state G_GNUC_UNUSED) {
     const size_t repeats = 150;
-    Setup poisson = sampled(SAMPLER_POISSON, 100 * MILLISECOND);
+    Setup poisson = sampled(&POISSON_SAMPLER, 100 * MILLISECOND);
     Rates found = rates("a=1ms,b=2ms,c=3ms,d=4ms,e=5ms", 5, poisson, poisson, repeats);
     assert_true(found.doubtful <= 0.1 + margin(0.1, repeats));
 }
 
 static void independence_is_refuted_by_lockstep_and_by_jitter(void **state G_GNUC_UNUSED) {
-    Setup poisson = sampled(SAMPLER_POISSON, SECOND / 2), fixed = sampled(SAMPLER_FIXED, SECOND / 2);
+    Setup poisson = sampled(&POISSON_SAMPLER, SECOND / 2), fixed = sampled(&FIXED_SAMPLER, SECOND / 2);
     assert_near(rates(LOOP, 2, fixed, poisson, 20).disagrees, 1, 0);
     assert_near(rates(LOOP, 2, poisson, fixed, 20).disagrees, 1, 0);
-    assert_near(rates(LOOP, 2, sampled(SAMPLER_JITTER, SECOND / 2), poisson, 20).disagrees, 1, 0);
+    assert_near(rates(LOOP, 2, sampled(&JITTER_SAMPLER, SECOND / 2), poisson, 20).disagrees, 1, 0);
 }
 
 // For normal errors the ratio of mean squares is 4 F(30, 300), which passes the test's limit 98% of the time.
 static void twice_the_predicted_error_is_caught(void **state G_GNUC_UNUSED) {
     const size_t repeats = 200;
-    Rates found = rates(LOOP, 1, sampled(SAMPLER_POISSON, 100 * MILLISECOND),
-                        sampled(SAMPLER_POISSON, 400 * MILLISECOND), repeats);
+    Rates found = rates(LOOP, 1, sampled(&POISSON_SAMPLER, 100 * MILLISECOND),
+                        sampled(&POISSON_SAMPLER, 400 * MILLISECOND), repeats);
     assert_true(found.disagrees >= 0.98 - margin(0.98, repeats));
 }
 
