@@ -7,16 +7,6 @@ static const OptionGroup OWN_OPTIONS = {
                   {0},
               }};
 
-static GPtrArray *load_named(const char *const *names, GError **error) {
-    g_autoptr(GPtrArray) lessons = g_ptr_array_new_with_free_func((GDestroyNotify)lesson_free);
-    for (; *names; names++) {
-        Lesson *lesson = lesson_load(*names, error);
-        if (!lesson) return NULL;
-        g_ptr_array_add(lessons, lesson);
-    }
-    return g_steal_pointer(&lessons);
-}
-
 static void list_lessons(const GPtrArray *lessons, Report *report) {
     for (size_t i = 0; i < lessons->len; i++) {
         const Lesson *lesson = lessons->pdata[i];
@@ -34,7 +24,7 @@ static bool teach_step(const Lesson *lesson, const LessonStep *step, const char 
     if (own->plot && !own->plot->in_terminal) g_clear_pointer(&own->plot, plot_free);
     g_autoptr(GString) out = report_deliver(own, error);
     if (!out) return false;
-    g_autofree char *command = lesson_command(step, plot_path), *lines = command_in_lines(command);
+    g_autofree char *lines = lesson_command_lines(step, plot_path);
     report_paragraph(report, "%s", step->say);
     g_string_append_printf(report->page, "\n%s\n\n%s", lines, out->str);
     for (size_t i = 0; i < own->warnings->len; i++) report_warning(report, "%s", (char *)own->warnings->pdata[i]);
@@ -84,7 +74,7 @@ static bool write_html(const GPtrArray *lessons, const char *path, Report *repor
 
 static bool run(const Arguments *arguments, Report *report, GError **error) {
     const char *const *names = arguments_operands(arguments);
-    g_autoptr(GPtrArray) lessons = *names ? load_named(names, error) : lessons_load_all(error);
+    g_autoptr(GPtrArray) lessons = lessons_load(names, error);
     if (!lessons) return false;
     json_object *documented = put_array(report->document, report->csv_rows = "lessons");
     for (size_t i = 0; i < lessons->len; i++) {

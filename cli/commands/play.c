@@ -68,8 +68,8 @@ static void write_page(const Player *player, const double *shares, const double 
         table_share(table, "true share", shares[shown->rows[i]]);
         table_share(table, "as planned", planned[shown->rows[i]]);
     }
+    table_leaves_out(table, shown->left_out);
     if (shown->count > 0) report_table(report, table);
-    report_left_out(report, shown->left_out);
     double absent = (double)player->absent / (double)player->length;
     if (absent >= 0.01)
         report_paragraph(report, "The CPU was elsewhere for %s of the run, which counts toward no function.",

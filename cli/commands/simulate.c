@@ -1,7 +1,6 @@
 #include "cli/pages/result_document.h"
 #include "cli/pages/result_words.h"
 #include "cli/pages/simulate_page.h"
-#include "cli/pages/simulate_plot.h"
 #include "cli/pages/trial_files.h"
 #include "cli/views/view.h"
 

@@ -1,7 +1,6 @@
 #include "cli/pages/result_document.h"
 #include "cli/pages/result_words.h"
 #include "cli/pages/sweep_page.h"
-#include "cli/pages/sweep_plot.h"
 
 static const OptionGroup SWEEP_OPTIONS = {
     "Sweep", (const Option[]){

@@ -1,7 +1,6 @@
 #include "cli/options/hardware_options.h"
 #include "cli/pages/trial_files.h"
 #include "cli/pages/validate_page.h"
-#include "cli/pages/validate_plot.h"
 #include "experiments/calibrate.h"
 #include "hardware/recorder.h"
 

@@ -98,18 +98,18 @@ static int by_order(const void *a, const void *b) {
     return (int)(*(const Lesson *const *)a)->order - (int)(*(const Lesson *const *)b)->order;
 }
 
-GPtrArray *lessons_load_all(GError **error) {
+GPtrArray *lessons_load(const char *const *names, GError **error) {
     g_autoptr(GPtrArray) lessons = g_ptr_array_new_with_free_func((GDestroyNotify)lesson_free);
-    for (size_t i = 0; i < G_N_ELEMENTS(BUILTINS); i++) {
-        Lesson *lesson = lesson_load(BUILTINS[i].name, error);
+    for (size_t i = 0; *names ? names[i] != NULL : i < G_N_ELEMENTS(BUILTINS); i++) {
+        Lesson *lesson = lesson_load(*names ? names[i] : BUILTINS[i].name, error);
         if (!lesson) return NULL;
         g_ptr_array_add(lessons, lesson);
     }
-    g_ptr_array_sort(lessons, by_order);
+    if (!*names) g_ptr_array_sort(lessons, by_order);
     return g_steal_pointer(&lessons);
 }
 
-char *lesson_command(const LessonStep *step, const char *plot_path) {
+static char *lesson_command(const LessonStep *step, const char *plot_path) {
     if (!step->plot || !plot_path) return g_strdup(step->run);
     return g_strchomp(g_strconcat(step->run, " --plot ", plot_path, " ", step->plot, NULL));
 }
@@ -141,8 +141,8 @@ Report *lesson_run_step(const Lesson *lesson, const LessonStep *step, const char
     return report;
 }
 
-char *command_in_lines(const char *command) {
-    g_autofree char *printable = text_printable(command);
+char *lesson_command_lines(const LessonStep *step, const char *plot_path) {
+    g_autofree char *command = lesson_command(step, plot_path), *printable = text_printable(command);
     g_auto(GStrv) options = g_strsplit(printable, " --", -1);
     GString *out = g_string_new("$ ");
     size_t column = out->len;

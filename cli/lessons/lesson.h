@@ -27,19 +27,17 @@ Lesson *lesson_load(const char *source, GError **error);
 void lesson_free(Lesson *lesson);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lesson, lesson_free)
 
-// The built-in ones, in order.
-GPtrArray *lessons_load_all(GError **error);
+// Those named, or with no name all the built-in ones, in order.
+GPtrArray *lessons_load(const char *const *names, GError **error);
 
 static inline const LessonStep *lesson_step(const Lesson *lesson, size_t index) {
     return &g_array_index(lesson->steps, LessonStep, index);
 }
 
-// A step's command, with a --plot where it has one and `plot_path` is not NULL. The caller frees it.
-char *lesson_command(const LessonStep *step, const char *plot_path);
+// A step's command in lines that fit the screen, as a shell takes them, with a --plot where it has one and `plot_path`
+// is not NULL. The caller frees it.
+char *lesson_command_lines(const LessonStep *step, const char *plot_path);
 
 // Runs that command, and delivers nothing.
 Report *lesson_run_step(const Lesson *lesson, const LessonStep *step, const char *plot_path, Progress progress,
                         GError **error);
-
-// A command in lines that fit the screen, as a shell takes them. The caller frees it.
-char *command_in_lines(const char *command);

@@ -76,10 +76,7 @@ static void append_drawable(GString *out, const Plot *plot, gunichar character) 
 
 // Octal escapes leave gnuplot nothing to act on: no backquote to run, no macro, no quote to end the string.
 const char *plot_quote(Plot *plot, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    g_autofree char *text = g_strdup_vprintf(format, values);
-    va_end(values);
+    g_autofree char *text = FORMATTED(format);
     g_autofree char *printable = text_printable(text);
     g_autoptr(GString) quoted = g_string_new("\"");
     for (const char *at = printable; *at; at = g_utf8_next_char(at)) {

@@ -32,35 +32,20 @@ static void leave_gap(Report *report) {
     if (report->page->len > 0) g_string_append_c(report->page, '\n');
 }
 
-G_GNUC_PRINTF(2, 0) static void add_text(Report *report, const char *format, va_list values) {
-    g_autofree char *text = g_strdup_vprintf(format, values);
+void report_line(Report *report, const char *format, ...) {
+    g_autofree char *text = FORMATTED(format);
     text_wrap(report->page, text, 0);
 }
 
-void report_line(Report *report, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    add_text(report, format, values);
-    va_end(values);
-}
-
 void report_paragraph(Report *report, const char *format, ...) {
+    g_autofree char *text = FORMATTED(format);
     leave_gap(report);
-    va_list values;
-    va_start(values, format);
-    add_text(report, format, values);
-    va_end(values);
+    text_wrap(report->page, text, 0);
 }
 
 void report_table(Report *report, const Table *table) {
     leave_gap(report);
     table_render(table, report->page);
-}
-
-void report_left_out(Report *report, size_t count) {
-    if (count > 0)
-        report_line(report, "%s %s left out; see --top.", counted((double)count, "smaller function").text,
-                    count > 1 ? "are" : "is");
 }
 
 void report_conclusion(Report *report, const char *text) {
@@ -69,10 +54,7 @@ void report_conclusion(Report *report, const char *text) {
 }
 
 void report_warning(Report *report, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    g_ptr_array_add(report->warnings, g_strdup_vprintf(format, values));
-    va_end(values);
+    g_ptr_array_add(report->warnings, FORMATTED(format));
 }
 
 FILE *report_open_file(Report *report, const char *option, const char *path, GError **error) {

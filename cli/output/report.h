@@ -31,9 +31,6 @@ void report_line(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void report_paragraph(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void report_table(Report *report, const Table *table);
 
-// Says how many functions a table had no room for, if any.
-void report_left_out(Report *report, size_t count);
-
 // The last paragraph, which is also the document's "conclusion".
 void report_conclusion(Report *report, const char *text);
 

@@ -15,7 +15,7 @@ typedef struct {
 struct Table {
     Line upper, lower; // the headings
     bool to_left[MOST_COLUMNS];
-    size_t columns, next_column;
+    size_t columns, next_column, left_out;
     bool in_section;
     GArray *lines;
 };
@@ -41,11 +41,12 @@ void table_free(Table *table) {
 }
 
 void table_section(Table *table, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    g_array_append_vals(table->lines, &(Line){.title = g_strdup_vprintf(format, values)}, 1);
-    va_end(values);
+    g_array_append_vals(table->lines, &(Line){.title = FORMATTED(format)}, 1);
     table->in_section = true;
+}
+
+void table_leaves_out(Table *table, size_t functions) {
+    table->left_out = MAX(table->left_out, functions);
 }
 
 static void add_cell(Table *table, const char *heading, bool to_left, const char *text) {
@@ -165,6 +166,9 @@ void table_render(const Table *table, GString *out) {
     print_line(out, table, &table->lower, widths, gap);
     for (size_t i = 0; i < table->lines->len; i++)
         print_line(out, table, &g_array_index(table->lines, Line, i), widths, gap);
+    if (table->left_out > 0)
+        g_string_append_printf(out, "%s smaller %s left out; see --top.\n", count_text((double)table->left_out).text,
+                               table->left_out > 1 ? "functions are" : "function is");
 }
 
 static int by_falling_size(const void *a, const void *b, void *sizes) {

@@ -36,6 +36,9 @@ void table_count(Table *table, const char *heading, double count);              
 void table_factor(Table *table, const char *heading, double factor);            // 6.3
 void table_seconds(Table *table, const char *heading, double seconds);          // 16.67 ms
 
+// A line under the table then points to --top, with the largest count of any section.
+void table_leaves_out(Table *table, size_t functions);
+
 void table_render(const Table *table, GString *out);
 
 // Which of many rows a table or a plot has room for.

@@ -5,6 +5,16 @@
 
 enum { SCREEN_WIDTH = 80 };
 
+// In a function that takes printf's arguments: the text that they make. The caller frees it.
+#define FORMATTED(format)                                                                                              \
+    ({                                                                                                                 \
+        va_list values;                                                                                                \
+        va_start(values, format);                                                                                      \
+        char *formatted = g_strdup_vprintf(format, values);                                                            \
+        va_end(values);                                                                                                \
+        formatted;                                                                                                     \
+    })
+
 // Valid UTF-8 with nothing in it that a terminal would obey. The caller frees it.
 char *text_printable(const char *text);
 

@@ -71,10 +71,7 @@ static void write_goal(const Page *page) {
 }
 
 G_GNUC_PRINTF(3, 4) static void define(const Page *page, const char *term, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    g_autofree char *meaning = g_strdup_vprintf(format, values);
-    va_end(values);
+    g_autofree char *meaning = FORMATTED(format);
     text_define(page->report->page, term, TERM_COLUMN, meaning);
 }
 

@@ -51,7 +51,7 @@ static bool add_step(GString *page, const Lesson *lesson, const LessonStep *step
     g_autoptr(Report) report = lesson_run_step(lesson, step, "plot.svg", progress, error);
     g_autoptr(GString) output = report ? report_text(report, error) : NULL;
     if (!output) return false;
-    g_autofree char *command = lesson_command(step, "plot.svg"), *lines = command_in_lines(command);
+    g_autofree char *lines = lesson_command_lines(step, "plot.svg");
     add_markup(page, "<p>%s</p>\n<pre><b>%s</b>\n\n%s</pre>\n", step->say, lines, output->str);
     return !step->plot || report->plot->script->len == 0 || add_figure(page, report->plot, step->say, error);
 }

@@ -41,19 +41,13 @@ char *sampling_words(const Setup *setup) {
 void render_heading(const RenderContext *render, const char *format, ...) {
     const Workload *workload = render->model->workload;
     g_autofree char *name = text_fitted(workload->name, WORKLOAD_NAME_WIDTH);
-    va_list values;
-    va_start(values, format);
-    g_autofree char *text = g_strdup_vprintf(format, values);
-    va_end(values);
+    g_autofree char *text = FORMATTED(format);
     report_line(render->report, "%s%s%s", name, workload->about ? ": " : "", workload->about ? workload->about : "");
     report_line(render->report, "%s%s", text, render->model->study.inclusive ? " Shares are inclusive." : "");
 }
 
 void add_under(GString *words, const Setup *setup, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    g_autofree char *finding = g_strdup_vprintf(format, values);
-    va_end(values);
+    g_autofree char *finding = FORMATTED(format);
     g_autofree char *ending = g_strconcat(", ", finding, ".", NULL);
     bool shared = g_str_has_suffix(words->str, ending);
     if (shared) g_string_truncate(words, words->len - strlen(ending));
@@ -70,10 +64,6 @@ size_t render_most_rows(const RenderContext *render) {
 }
 
 void render_section(const RenderContext *render, Table *table, size_t index, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    g_autofree char *note = g_strdup_vprintf(format, values),
-                    *sampling = sampling_words(&render_result(render, index)->setup);
-    va_end(values);
+    g_autofree char *note = FORMATTED(format), *sampling = sampling_words(&render_result(render, index)->setup);
     table_section(table, "%s%s%s", sampling, *note ? ": " : "", note);
 }

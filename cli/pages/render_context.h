@@ -1,4 +1,4 @@
-// What simulate has found, and the parts that its usual page and its views build from that.
+// What simulate's usual page and its views are rendered from, and the parts that they share.
 #pragma once
 
 #include "cli/options/model_options.h"

@@ -1,4 +1,4 @@
-// Simulated results in plain words. The caller frees each text.
+// What the pages of simulated results share: plain words, and the choice of rows. The caller frees each.
 #pragma once
 
 #include "cli/command.h"

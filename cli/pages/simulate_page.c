@@ -70,17 +70,16 @@ static void add_coverages(Table *table, const Study *study, const FunctionResult
     }
 }
 
-// Returns how many functions it leaves out.
-static size_t write_table(const RenderContext *render, bool with_estimates, bool with_coverages) {
+// The functions left out are mentioned once, under the table of coverages.
+static void write_table(const RenderContext *render, bool with_estimates, bool with_coverages) {
     g_autoptr(Table) table = table_new();
-    size_t left_out = 0;
     bool biased = false;
     for (size_t i = 0; i < render->results->len; i++)
         biased |= diagnose(render_result(render, i)).finding == FINDING_BIASED;
     for (size_t i = 0; i < render->results->len; i++) {
         const Result *result = render_result(render, i);
         g_autofree Shortlist *shown = functions_to_show(result, render_most_rows(render));
-        left_out = MAX(left_out, shown->left_out);
+        if (with_coverages) table_leaves_out(table, shown->left_out);
         add_section(table, result);
         for (size_t row = 0; row < shown->count; row++) {
             const FunctionResult *function = &result->functions[shown->rows[row]];
@@ -90,7 +89,6 @@ static size_t write_table(const RenderContext *render, bool with_estimates, bool
         }
     }
     report_table(render->report, table);
-    return left_out;
 }
 
 static void note_undecided(const RenderContext *render, GString *notes) {
@@ -154,7 +152,7 @@ void write_simulate_page(const RenderContext *render) {
     bool apart = render->model->study.method_count > MOST_COVERAGE_COLUMNS;
     write_heading(render);
     if (apart) write_table(render, true, false);
-    report_left_out(render->report, write_table(render, !apart, true));
+    write_table(render, !apart, true);
     write_notes(render);
     write_resonances(render);
     if (workload_is_instructions(render->model->workload) && !argument_given(render->arguments, "precise"))

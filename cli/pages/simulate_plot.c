@@ -1,4 +1,4 @@
-#include "cli/pages/simulate_plot.h"
+#include "cli/pages/simulate_page.h"
 
 #include "experiments/simulate/simulate.h"
 

@@ -1,4 +1,4 @@
-// A sweep's table and conclusion.
+// A sweep's page and plot.
 #pragma once
 
 #include "cli/options/sweep_axes.h"
@@ -13,3 +13,6 @@ void write_sweep_page(Report *report, const Model *model, const SweepGrid *grid,
 
 // The sampler, and each swept setting but `left_out`. The caller frees it.
 char *point_words(const Setup *setup, const SweepGrid *grid, AxisKind left_out);
+
+// Lines over the longest axis, or a heat map where two axes are long.
+void plot_sweep(Report *report, const Model *model, const SweepGrid *grid, const GPtrArray *results);

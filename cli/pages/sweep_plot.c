@@ -1,5 +1,3 @@
-#include "cli/pages/sweep_plot.h"
-
 #include "cli/pages/sweep_page.h"
 
 #include <string.h>

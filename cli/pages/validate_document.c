@@ -1,4 +1,4 @@
-#include "cli/pages/validate_document.h"
+#include "cli/pages/validate_page.h"
 
 #include "cli/output/text.h"
 #include "cli/pages/result_document.h"
@@ -59,10 +59,8 @@ static void append_comparison(json_object *functions, const Study *study, const 
     put_number(object, "true_share", measured->true_share);
     put_number(object, "mean", measured->mean);
     put_number(object, "mean_predicted", predicted->mean);
-    put_number(object, "rmse", measured->rmse.value);
-    put_number(object, "rmse_se", measured->rmse.error);
-    put_number(object, "rmse_predicted", predicted->rmse.value);
-    put_number(object, "rmse_predicted_se", predicted->rmse.error);
+    put_figure(object, "rmse", measured->rmse);
+    put_figure(object, "rmse_predicted", predicted->rmse);
     json_object *intervals = put_object(object, "intervals");
     for (size_t i = 0; i < study->method_count; i++) {
         json_object *interval = put_object(intervals, study->methods[i]->name);

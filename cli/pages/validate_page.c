@@ -36,19 +36,17 @@ static void add_errors(Table *table, const Study *study, const FunctionResult *m
 
 static void write_errors(Report *report, const Study *study, const GPtrArray *validations, size_t top) {
     g_autoptr(Table) table = table_new();
-    size_t left_out = 0;
     for (size_t i = 0; i < validations->len; i++) {
         const Validation *validation = validations->pdata[i];
         const Result *measured = validation->measured->result;
         g_autofree Shortlist *shown = functions_with_shares(measured, top, LARGEST_FIRST);
-        left_out = MAX(left_out, shown->left_out);
+        table_leaves_out(table, shown->left_out);
         table_section(table, "%s, every %s: %s", setup_text(&measured->setup).text,
                       time_text(measured->setup.sampler.period).text, verdict_name(validation->verdict));
         for (const size_t *row = shown->rows; row < shown->rows + shown->count; row++)
             add_errors(table, study, &measured->functions[*row], &validation->predicted->functions[*row]);
     }
     report_table(report, table);
-    report_left_out(report, left_out);
 }
 
 static void write_estimates(Report *report, const Validation *validation, bool is_first) {
@@ -84,7 +82,7 @@ static void write_conditions(Report *report, const GPtrArray *validations) {
         table_count(table, "lost", (double)measured->lost);
         table_count(table, "pre-\nempted", (double)measured->preemptions);
         table_share(table, "CPU\nabsent", measured->absent);
-        table_share(table, "log bears\nsample out", measured->agreement);
+        table_share(table, "samples that\nmatch the log", measured->agreement);
         table_figure(table, "skid\nif not", skid_text);
         table_figure(table, "p", isnan(p_value) ? NULL : p_text);
     }

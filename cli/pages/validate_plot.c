@@ -1,26 +1,24 @@
-#include "cli/pages/validate_plot.h"
+#include "cli/pages/validate_page.h"
 
 #include <gsl/gsl_histogram.h>
 
 enum { BINS = 21 };
 
-typedef struct {
-    double low, high; // in points
-} Range;
-
+// In percentage points.
 static double error_at(const Validation *validation, const GArray *errors, size_t run) {
     return 100 * g_array_index(errors, RunErrors, run).of[validation->difference.function];
 }
 
-static void widen(Range *range, const Validation *validation, const GArray *errors) {
+static void widen(Interval *range, const Validation *validation, const GArray *errors) {
     for (size_t run = 0; run < errors->len; run++) {
         double error = error_at(validation, errors, run);
-        *range = (Range){fmin(range->low, error), fmax(range->high, error)};
+        *range = (Interval){fmin(range->low, error), fmax(range->high, error)};
     }
 }
 
 // Two data blocks: $NAME with each error, and $NAME_bins with the percentage of runs in each bin.
-static void add_blocks(Plot *plot, const char *name, const Validation *validation, const GArray *errors, Range range) {
+static void add_blocks(Plot *plot, const char *name, const Validation *validation, const GArray *errors,
+                       Interval range) {
     gsl_histogram *bins = gsl_histogram_alloc(BINS);
     gsl_histogram_set_ranges_uniform(bins, range.low, range.high);
     // The ends carry the cumulative curve across the whole axis.
@@ -38,11 +36,11 @@ static void add_blocks(Plot *plot, const char *name, const Validation *validatio
 
 static void draw_row(Plot *plot, const Validation *validation) {
     const Result *result = validation->measured->result;
-    Range range = {-0.05, 0.05};
+    Interval range = {-0.05, 0.05};
     widen(&range, validation, validation->errors);
     widen(&range, validation, validation->predicted_errors);
     double margin = (range.high - range.low) / (2 * BINS - 2), bin_width = 2 * margin;
-    range = (Range){range.low - margin, range.high + margin};
+    range = (Interval){range.low - margin, range.high + margin};
     add_blocks(plot, "measured", validation, validation->errors, range);
     add_blocks(plot, "predicted", validation, validation->predicted_errors, range);
     plot_add(plot, "set xrange [%g:%g]; set xlabel 'estimate less true share of '.%s.' (points)'", range.low,

@@ -73,11 +73,10 @@ static Shortlist *functions_to_show(const Correlation *correlation, size_t most)
 
 static void write_table(const RenderContext *render, const GPtrArray *all) {
     g_autoptr(Table) table = table_new();
-    size_t left_out = 0;
     for (size_t i = 0; i < all->len; i++) {
         const Correlation *found = all->pdata[i];
         g_autofree Shortlist *shown = functions_to_show(found, render_most_rows(render));
-        left_out = MAX(left_out, shown->left_out);
+        table_leaves_out(table, shown->left_out);
         render_section(render, table, i, "%s of %s samples", counted((double)found->trials, "run").text,
                        count_text(found->samples).text);
         for (size_t row = 0; row < shown->count; row++) {
@@ -89,7 +88,6 @@ static void write_table(const RenderContext *render, const GPtrArray *all) {
         }
     }
     report_table(render->report, table);
-    report_left_out(render->report, left_out);
 }
 
 static void draw(const RenderContext *render, const GPtrArray *all, const char *rate) {

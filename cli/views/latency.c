@@ -69,11 +69,10 @@ static Shortlist *functions_to_show(const Latency *latency, size_t most) {
 
 static void write_table(const RenderContext *render, const GPtrArray *all) {
     g_autoptr(Table) table = table_new();
-    size_t left_out = 0;
     for (size_t i = 0; i < all->len; i++) {
         const Latency *latency = all->pdata[i];
         g_autofree Shortlist *shown = functions_to_show(latency, render_most_rows(render));
-        left_out = MAX(left_out, shown->left_out);
+        table_leaves_out(table, shown->left_out);
         g_autofree char *note =
             g_strconcat(percent_text(latency->caught.value).text, " of late passes get a sample", NULL);
         render_section(render, table, i, "%s", isnan(latency->caught.value) ? "" : note);
@@ -87,7 +86,6 @@ static void write_table(const RenderContext *render, const GPtrArray *all) {
         }
     }
     report_table(render->report, table);
-    report_left_out(render->report, left_out);
 }
 
 static void write_page(const RenderContext *render, const GPtrArray *all, Time deadline) {

@@ -72,8 +72,7 @@ static void put_contest(json_object *document, const Contest *contest, Time cost
     put_functions(put_array(object, "functions"), contest);
 }
 
-// Returns how many functions it leaves out.
-static size_t add_functions(Table *table, const Contest *contest, size_t most) {
+static void add_functions(Table *table, const Contest *contest, size_t most) {
     const Tracer *all = contest->tracers[ALL];
     g_autofree double *sizes = g_new(double, all->function_count);
     for (size_t i = 0; i < all->function_count; i++) {
@@ -93,7 +92,7 @@ static size_t add_functions(Table *table, const Contest *contest, size_t most) {
         table_share(table, "sampled,\none run", sampled_function(contest, traced)->example);
         table_share(table, "its\nRMSE", sampled_function(contest, traced)->rmse.value);
     }
-    return shown->left_out;
+    table_leaves_out(table, shown->left_out);
 }
 
 static void add_method(Table *table, const char *name, double records, double overhead, double error) {
@@ -148,14 +147,11 @@ static void write_page(const RenderContext *render, const Contest *contests, Vie
                    time_text(contests->result->setup.duration).text, time_text(settings.hook_cost).text,
                    count_text((double)settings.outer_depth).text);
     g_autoptr(Table) table = table_new();
-    size_t left_out = 0;
     for (size_t i = 0; i < render->results->len; i++) {
         render_section(render, table, i, "%s", "");
-        size_t own = add_functions(table, &contests[i], render_most_rows(render));
-        left_out = MAX(left_out, own);
+        add_functions(table, &contests[i], render_most_rows(render));
     }
     report_table(render->report, table);
-    report_left_out(render->report, left_out);
     write_methods(render, contests);
     g_autoptr(GString) words = g_string_new(NULL);
     g_string_printf(

@@ -2,8 +2,6 @@
 #include "cli/views/view.h"
 #include "experiments/windows.h"
 
-#include <gsl/gsl_sort_double.h>
-
 // A document holds this many shares for each sampler, so the smallest functions may be left out of it.
 enum { MOST_CELLS = 30000 };
 #define SWINGING 1.3 // times the RMSE of independent samples
@@ -19,13 +17,11 @@ static bool read_width(const Arguments *arguments, const Model *model, ViewSetti
 
 // The one to follow, then the largest.
 static GArray *functions_to_track(const Result *result, size_t followed, size_t most) {
-    size_t count = MIN(most, result->function_count);
-    g_autofree size_t *largest = g_new(size_t, count);
     g_autofree double *shares = g_new(double, result->function_count);
     for (size_t i = 0; i < result->function_count; i++)
-        shares[i] = i == followed ? 2 : fmax(result->functions[i].true_share, 0);
-    gsl_sort_largest_index(largest, count, shares, 1, result->function_count);
-    return g_array_append_vals(g_array_new(false, false, sizeof(size_t)), largest, count);
+        shares[i] = i == followed ? INFINITY : fmax(result->functions[i].true_share, 0);
+    g_autofree Shortlist *largest = shortlist(shares, result->function_count, most, LARGEST_FIRST);
+    return g_array_append_vals(g_array_new(false, false, sizeof(size_t)), largest->rows, largest->count);
 }
 
 static void put_track(json_object *function, const Windows *windows, const Track *track) {
@@ -83,7 +79,6 @@ static void add_finding(GString *words, const Result *result, const Track *track
 
 static void write_table(const RenderContext *render, const GPtrArray *all) {
     g_autoptr(Table) table = table_new();
-    size_t left_out = 0;
     for (size_t i = 0; i < all->len; i++) {
         const Result *result = render_result(render, i);
         const Windows *windows = all->pdata[i];
@@ -94,7 +89,7 @@ static void write_table(const RenderContext *render, const GPtrArray *all) {
         }
         g_autofree Shortlist *shown =
             shortlist(sizes, windows->track_count, render_most_rows(render), IN_ORDER_IF_ALL_FIT);
-        left_out = MAX(left_out, shown->left_out);
+        table_leaves_out(table, shown->left_out);
         double in_run = (double)result->setup.duration / (double)windows->width;
         render_section(render, table, i, "%s samples a window", factor_text(result->samples / in_run).text);
         for (size_t row = 0; row < shown->count; row++) {
@@ -107,7 +102,6 @@ static void write_table(const RenderContext *render, const GPtrArray *all) {
         }
     }
     report_table(render->report, table);
-    report_left_out(render->report, left_out);
     report_line(render->report, "--format csv lists every window, and --plot draws them.");
 }
 

@@ -12,8 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     close(descriptor);
     g_assert(!lesson != !error);
     for (size_t i = 0; lesson && i < lesson->steps->len; i++) {
-        g_autofree char *command = lesson_command(lesson_step(lesson, i), "-");
-        g_free(command_in_lines(command));
+        g_free(lesson_command_lines(lesson_step(lesson, i), "-"));
     }
     return 0;
 }
