@@ -22,28 +22,28 @@ typedef struct {
 } Meter;
 
 typedef struct {
-    Meter meters[COUNTERS];
+    Meter of[COUNTERS];
     const Labels *labels;
     const Setup *setup;
     Progress progress;
     Time last; // the last sample's time, or -1
     double samples;
     bool stopped;
-} Watch;
+} Meters;
 
 static void add_sample(void *context, const SimulatedSample *sample) {
-    Watch *watch = context;
-    Time time = MAX(sample->program_time, watch->last);
-    if (time > watch->setup->duration || watch->stopped) return;
-    for (Meter *meter = watch->meters; meter < watch->meters + COUNTERS; meter++) {
-        watch->stopped |= !follow_to(meter->cursor, time, watch->setup, watch->progress);
-        if (watch->stopped) return;
+    Meters *meters = context;
+    Time time = MAX(sample->program_time, meters->last);
+    if (time > meters->setup->duration || meters->stopped) return;
+    for (Meter *meter = meters->of; meter < meters->of + COUNTERS; meter++) {
+        meters->stopped |= !follow_to(meter->cursor, time, meters->setup, meters->progress);
+        if (meters->stopped) return;
         Time reading = segment_ticks_at(&meter->cursor->segment, time);
-        if (watch->last >= 0) labels_credit(watch->labels, sample->label, reading - meter->reading, meter->counts);
+        if (meters->last >= 0) labels_credit(meters->labels, sample->label, reading - meter->reading, meter->counts);
         meter->reading = reading;
     }
-    watch->last = time;
-    watch->samples++;
+    meters->last = time;
+    meters->samples++;
 }
 
 static void move_counts(const Meter *meter, size_t functions, double *sums) {
@@ -51,19 +51,19 @@ static void move_counts(const Meter *meter, size_t functions, double *sums) {
     memset(meter->counts, 0, (functions + 1) * sizeof *meter->counts);
 }
 
-static bool watch_trial(Watch *watch, const Study *study, uint64_t trial, GError **error) {
-    const Setup *setup = watch->setup;
-    for (size_t i = 0; i < COUNTERS; i++) cursor_start(watch->meters[i].cursor, setup->seed, trial, setup->phase);
-    watch->last = -1;
-    if (!replay_trial(study, setup, trial, add_sample, watch, watch->progress, error)) return false;
-    for (Meter *meter = watch->meters; meter < watch->meters + COUNTERS; meter++) {
-        if (watch->stopped || !follow_to(meter->cursor, setup->duration, setup, watch->progress))
+static bool follow_trial(Meters *meters, const Study *study, uint64_t trial, GError **error) {
+    const Setup *setup = meters->setup;
+    for (size_t i = 0; i < COUNTERS; i++) cursor_start(meters->of[i].cursor, setup->seed, trial, setup->phase);
+    meters->last = -1;
+    if (!replay_trial(study, setup, trial, add_sample, meters, meters->progress, error)) return false;
+    for (Meter *meter = meters->of; meter < meters->of + COUNTERS; meter++) {
+        if (meters->stopped || !follow_to(meter->cursor, setup->duration, setup, meters->progress))
             return fail_cancelled(error);
-        move_counts(meter, watch->labels->function_count, meter->measured);
+        move_counts(meter, meters->labels->function_count, meter->measured);
         cursor_true_ticks(meter->cursor, setup->duration, meter->counts);
-        move_counts(meter, watch->labels->function_count, meter->truth);
+        move_counts(meter, meters->labels->function_count, meter->truth);
     }
-    return progress_report(watch->progress, 1) || fail_cancelled(error);
+    return progress_report(meters->progress, 1) || fail_cancelled(error);
 }
 
 // The slope of the measured rates over the true ones, by least squares with the true shares as weights.
@@ -81,15 +81,15 @@ static double resolved_share(const Correlation *result) {
     return spread > 1e-6 * xx ? (xy - x * y / weights) / spread : NAN;
 }
 
-static Correlation *conclude(const Watch *watch, uint64_t trials) {
-    const Meter *above = &watch->meters[ABOVE], *below = &watch->meters[BELOW];
-    size_t count = watch->labels->function_count;
+static Correlation *conclude(const Meters *meters, uint64_t trials) {
+    const Meter *above = &meters->of[ABOVE], *below = &meters->of[BELOW];
+    size_t count = meters->labels->function_count;
     Correlation *result = g_malloc(sizeof(Correlation) + count * sizeof(FunctionRate));
     *result =
-        (Correlation){trials, watch->samples / (double)trials, above->truth[count] / below->truth[count], NAN, count};
+        (Correlation){trials, meters->samples / (double)trials, above->truth[count] / below->truth[count], NAN, count};
     for (size_t i = 0; i < count; i++)
         result->functions[i] =
-            (FunctionRate){watch->labels->names[i], below->truth[i] / below->truth[count],
+            (FunctionRate){meters->labels->names[i], below->truth[i] / below->truth[count],
                            above->truth[i] / below->truth[i], above->measured[i] / below->measured[i]};
     result->resolved = resolved_share(result);
     return result;
@@ -120,14 +120,14 @@ Correlation *correlate(const Study *study, const Setup *setup, Ratio ratio, uint
     size_t slots = above->labels->function_count + 1;
     g_autofree uint64_t *counts = g_new0(uint64_t, COUNTERS * slots);
     g_autofree double *sums = g_new0(double, 2 * slots * COUNTERS);
-    Watch watch = {
-        .meters = {{above_cursor, EVENT, 0, counts, sums, sums + slots},
-                   {below_cursor, ratio.per ? EVENT : SECOND, 0, counts + slots, sums + 2 * slots, sums + 3 * slots}},
+    Meters meters = {
+        .of = {{above_cursor, EVENT, 0, counts, sums, sums + slots},
+               {below_cursor, ratio.per ? EVENT : SECOND, 0, counts + slots, sums + 2 * slots, sums + 3 * slots}},
         .labels = above->labels,
         .setup = setup};
     for (uint64_t trial = 0; trial < trials; trial++) {
-        watch.progress = progress_part(progress, (double)trial, (double)trials);
-        if (!watch_trial(&watch, study, trial, error)) return NULL;
+        meters.progress = progress_part(progress, (double)trial, (double)trials);
+        if (!follow_trial(&meters, study, trial, error)) return NULL;
     }
-    return conclude(&watch, trials);
+    return conclude(&meters, trials);
 }

@@ -32,111 +32,111 @@ typedef struct {
     uint64_t *all_hits;
     Sum *punctual, *late;
     double punctual_passes, late_passes; // that lie within a run
-} Watch;
+} PassLog;
 
-static size_t unlabelled(const Watch *watch) {
-    return watch->latency->function_count;
+static size_t unlabelled(const PassLog *passes) {
+    return passes->latency->function_count;
 }
 
-static size_t total(const Watch *watch) {
-    return unlabelled(watch) + 1;
+static size_t total(const PassLog *passes) {
+    return unlabelled(passes) + 1;
 }
 
-static void count_length(Watch *watch, double length, bool is_late) {
-    Latency *latency = watch->latency;
+static void count_length(PassLog *passes, double length, bool is_late) {
+    Latency *latency = passes->latency;
     latency->passes++;
     latency->late_passes += is_late;
     latency->longest = fmax(latency->longest, length);
-    if (watch->lengths->len < MOST_KEPT_PASSES) g_array_append_val(watch->lengths, length);
-    if (!watch->first_run) return;
-    double *slowest = &latency->slowest[(__int128)watch->begin * LATENCY_STRETCHES / watch->setup->duration];
+    if (passes->lengths->len < MOST_KEPT_PASSES) g_array_append_val(passes->lengths, length);
+    if (!passes->first_run) return;
+    double *slowest = &latency->slowest[(__int128)passes->begin * LATENCY_STRETCHES / passes->setup->duration];
     *slowest = fmax(*slowest, length);
 }
 
-static void end_pass(Watch *watch) {
-    bool is_late = watch->end - watch->begin > watch->deadline;
-    if (watch->begin >= 0) count_length(watch, (double)(watch->end - watch->begin), is_late);
+static void end_pass(PassLog *passes) {
+    bool is_late = passes->end - passes->begin > passes->deadline;
+    if (passes->begin >= 0) count_length(passes, (double)(passes->end - passes->begin), is_late);
     // Only a pass that lies within the run has had all its samples.
-    if (watch->begin >= 0 && watch->end <= watch->setup->duration) {
-        Sum *sums = is_late ? watch->late : watch->punctual;
-        watch->punctual_passes += !is_late;
-        watch->late_passes += is_late;
-        for (size_t i = 0; i <= total(watch); i++) {
-            sums[i].time += (double)watch->time[i];
-            sums[i].hits += (double)watch->hits[i];
-            sums[i].passes_with_hits += watch->hits[i] > 0;
+    if (passes->begin >= 0 && passes->end <= passes->setup->duration) {
+        Sum *sums = is_late ? passes->late : passes->punctual;
+        passes->punctual_passes += !is_late;
+        passes->late_passes += is_late;
+        for (size_t i = 0; i <= total(passes); i++) {
+            sums[i].time += (double)passes->time[i];
+            sums[i].hits += (double)passes->hits[i];
+            sums[i].passes_with_hits += passes->hits[i] > 0;
         }
     }
-    memset(watch->time, 0, (total(watch) + 1) * sizeof *watch->time);
-    memset(watch->hits, 0, (total(watch) + 1) * sizeof *watch->hits);
+    memset(passes->time, 0, (total(passes) + 1) * sizeof *passes->time);
+    memset(passes->hits, 0, (total(passes) + 1) * sizeof *passes->hits);
 }
 
-static bool is_waiting(const Watch *watch) {
-    return workload_activity(watch->timeline->workload, watch->walker->segment.activity)->ends_pass;
+static bool is_waiting(const PassLog *passes) {
+    return workload_activity(passes->timeline->workload, passes->walker->segment.activity)->ends_pass;
 }
 
-static void add_segment(Watch *watch) {
-    const Segment *segment = &watch->walker->segment;
-    if (is_waiting(watch)) return;
-    Label label = watch->timeline->true_label[segment->activity];
+static void add_segment(PassLog *passes) {
+    const Segment *segment = &passes->walker->segment;
+    if (is_waiting(passes)) return;
+    Label label = passes->timeline->true_label[segment->activity];
     uint64_t length = segment->end - segment->begin;
-    watch->end = segment->end;
-    if (label != LABEL_NONE) labels_credit(watch->timeline->labels, label, length, watch->time);
-    watch->time[label == LABEL_NONE ? unlabelled(watch) : total(watch)] += length;
+    passes->end = segment->end;
+    if (label != LABEL_NONE) labels_credit(passes->timeline->labels, label, length, passes->time);
+    passes->time[label == LABEL_NONE ? unlabelled(passes) : total(passes)] += length;
 }
 
-static void next_segment(Watch *watch) {
-    Walker *walker = watch->walker;
+static void next_segment(PassLog *passes) {
+    Walker *walker = passes->walker;
     walker_next(walker);
-    if (walker->passes != watch->number) {
-        end_pass(watch);
-        watch->number = walker->passes;
-        watch->begin = watch->end = walker->segment.begin;
+    if (walker->passes != passes->number) {
+        end_pass(passes);
+        passes->number = walker->passes;
+        passes->begin = passes->end = walker->segment.begin;
     }
-    add_segment(watch);
-    if (++watch->segments % SEGMENTS_BETWEEN_POLLS == 0)
-        watch->stopped =
-            !progress_report(watch->progress, fmin((double)watch->end / (double)watch->setup->duration, 1));
+    add_segment(passes);
+    if (++passes->segments % SEGMENTS_BETWEEN_POLLS == 0)
+        passes->stopped =
+            !progress_report(passes->progress, fmin((double)passes->end / (double)passes->setup->duration, 1));
 }
 
 static void add_sample(void *context, const SimulatedSample *sample) {
-    Watch *watch = context;
-    Time time = MIN(sample->program_time, watch->setup->duration - 1);
-    while (watch->walker->segment.end <= time && !watch->stopped) next_segment(watch);
-    labels_credit(watch->timeline->labels, sample->label, 1, watch->all_hits);
-    watch->all_hits[total(watch)]++;
-    if (is_waiting(watch) || time < sample->program_time) return;
-    labels_credit(watch->timeline->labels, sample->label, 1, watch->hits);
-    watch->hits[total(watch)]++;
+    PassLog *passes = context;
+    Time time = MIN(sample->program_time, passes->setup->duration - 1);
+    while (passes->walker->segment.end <= time && !passes->stopped) next_segment(passes);
+    labels_credit(passes->timeline->labels, sample->label, 1, passes->all_hits);
+    passes->all_hits[total(passes)]++;
+    if (is_waiting(passes) || time < sample->program_time) return;
+    labels_credit(passes->timeline->labels, sample->label, 1, passes->hits);
+    passes->hits[total(passes)]++;
 }
 
 // A timeline does not know its passes, so the trial's program is always walked.
-static bool watch_trial(Watch *watch, const Study *study, uint64_t trial, GError **error) {
-    const Setup *setup = watch->setup;
-    g_autoptr(Cursor) cursor = cursor_new(watch->timeline);
-    g_autoptr(Walker) own = cursor->walker ? NULL : walker_new(study->workload, watch->timeline->counter);
+static bool follow_trial(PassLog *passes, const Study *study, uint64_t trial, GError **error) {
+    const Setup *setup = passes->setup;
+    g_autoptr(Cursor) cursor = cursor_new(passes->timeline);
+    g_autoptr(Walker) own = cursor->walker ? NULL : walker_new(study->workload, passes->timeline->counter);
     cursor_start(cursor, setup->seed, trial, setup->phase);
     if (own) walker_start_at(own, (Random){0}, cursor->start);
-    watch->walker = own ? own : cursor->walker;
-    watch->first_run = trial == 0;
-    watch->number = watch->walker->passes;
-    watch->begin = watch->end = setup->phase == 0 ? 0 : -1;
-    add_segment(watch);
-    if (!replay_trial(study, setup, trial, add_sample, watch, watch->progress, error)) return false;
-    while (watch->begin < setup->duration && !watch->stopped) next_segment(watch);
-    watch->begin = -1;
-    end_pass(watch);
-    watch->walker = NULL;
-    return (!watch->stopped && progress_report(watch->progress, 1)) || fail_cancelled(error);
+    passes->walker = own ? own : cursor->walker;
+    passes->first_run = trial == 0;
+    passes->number = passes->walker->passes;
+    passes->begin = passes->end = setup->phase == 0 ? 0 : -1;
+    add_segment(passes);
+    if (!replay_trial(study, setup, trial, add_sample, passes, passes->progress, error)) return false;
+    while (passes->begin < setup->duration && !passes->stopped) next_segment(passes);
+    passes->begin = -1;
+    end_pass(passes);
+    passes->walker = NULL;
+    return (!passes->stopped && progress_report(passes->progress, 1)) || fail_cancelled(error);
 }
 
 static Figure share_of(double part, double whole) {
     return (Figure){part / whole, sqrt(part * (whole - part) / whole) / whole};
 }
 
-static double excess_time(const Watch *watch, size_t function) {
-    return watch->late[function].time / watch->late_passes -
-           watch->punctual[function].time / fmax(watch->punctual_passes, 1);
+static double excess_time(const PassLog *passes, size_t function) {
+    return passes->late[function].time / passes->late_passes -
+           passes->punctual[function].time / fmax(passes->punctual_passes, 1);
 }
 
 static double quantile(GArray *lengths, double level) {
@@ -145,24 +145,25 @@ static double quantile(GArray *lengths, double level) {
                             (size_t)ceil(level * lengths->len) - 1);
 }
 
-static void conclude(const Watch *watch) {
-    Latency *latency = watch->latency;
-    const Sum *late = watch->late, *whole = &late[total(watch)];
-    latency->median = quantile(watch->lengths, 0.5);
-    latency->p99 = quantile(watch->lengths, 0.99);
+static void conclude(const PassLog *passes) {
+    Latency *latency = passes->latency;
+    const Sum *late = passes->late, *whole = &late[total(passes)];
+    latency->median = quantile(passes->lengths, 0.5);
+    latency->p99 = quantile(passes->lengths, 0.99);
     latency->late_samples = whole->hits;
-    latency->caught = share_of(whole->passes_with_hits, watch->late_passes);
+    latency->caught = share_of(whole->passes_with_hits, passes->late_passes);
     for (size_t i = 0; i < latency->function_count; i++) {
-        latency->functions[i] = (LateFunction){watch->timeline->labels->names[i],
-                                               (double)watch->all_hits[i] / (double)watch->all_hits[total(watch)],
+        latency->functions[i] = (LateFunction){passes->timeline->labels->names[i],
+                                               (double)passes->all_hits[i] / (double)passes->all_hits[total(passes)],
                                                late[i].hits / whole->hits,
                                                late[i].time / whole->time,
-                                               excess_time(watch, i),
-                                               share_of(late[i].passes_with_hits, watch->late_passes)};
+                                               excess_time(passes, i),
+                                               share_of(late[i].passes_with_hits, passes->late_passes)};
         // Of a caller and a callee that are as much to blame, the callee comes later.
-        if (excess_time(watch, i) >= excess_time(watch, latency->cause) * (1 - 1e-3)) latency->cause = i;
+        if (excess_time(passes, i) >= excess_time(passes, latency->cause) * (1 - 1e-3)) latency->cause = i;
     }
-    if (excess_time(watch, unlabelled(watch)) > excess_time(watch, latency->cause)) latency->cause = unlabelled(watch);
+    if (excess_time(passes, unlabelled(passes)) > excess_time(passes, latency->cause))
+        latency->cause = unlabelled(passes);
 }
 
 static double walking_work(const Workload *workload, Time duration, size_t functions) {
@@ -184,20 +185,20 @@ Latency *study_latency(const Study *study, const Setup *setup, Time deadline, ui
     g_autofree uint64_t *counts = g_new0(uint64_t, 3 * slots);
     g_autofree Sum *sums = g_new0(Sum, 2 * slots);
     g_autoptr(GArray) lengths = g_array_new(false, false, sizeof(double));
-    Watch watch = {.latency = latency,
-                   .timeline = timeline,
-                   .setup = setup,
-                   .deadline = deadline,
-                   .time = counts,
-                   .hits = counts + slots,
-                   .lengths = lengths,
-                   .all_hits = counts + 2 * slots,
-                   .punctual = sums,
-                   .late = sums + slots};
+    PassLog passes = {.latency = latency,
+                      .timeline = timeline,
+                      .setup = setup,
+                      .deadline = deadline,
+                      .time = counts,
+                      .hits = counts + slots,
+                      .lengths = lengths,
+                      .all_hits = counts + 2 * slots,
+                      .punctual = sums,
+                      .late = sums + slots};
     for (uint64_t trial = 0; trial < trials; trial++) {
-        watch.progress = progress_part(progress, (double)trial, (double)trials);
-        if (!watch_trial(&watch, study, trial, error)) return NULL;
+        passes.progress = progress_part(progress, (double)trial, (double)trials);
+        if (!follow_trial(&passes, study, trial, error)) return NULL;
     }
-    conclude(&watch);
+    conclude(&passes);
     return g_steal_pointer(&latency);
 }

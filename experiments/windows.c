@@ -18,36 +18,36 @@ typedef struct {
     size_t open; // the window that is being filled
     uint64_t *hits, *ticks, *ticks_before;
     bool stopped;
-} Watch;
+} WindowFiller;
 
-static void close_window(Watch *watch) {
-    Windows *windows = watch->windows;
-    size_t window = watch->open++, total = watch->cursor->timeline->labels->function_count;
-    Time end = (Time)watch->open * windows->width;
-    watch->stopped = !follow_to(watch->cursor, end, watch->setup, watch->progress) ||
-                     !progress_report(watch->progress, (double)end / (double)watch->setup->duration);
-    if (watch->stopped) return;
-    cursor_true_ticks(watch->cursor, end, watch->ticks);
+static void close_window(WindowFiller *filler) {
+    Windows *windows = filler->windows;
+    size_t window = filler->open++, total = filler->cursor->timeline->labels->function_count;
+    Time end = (Time)filler->open * windows->width;
+    filler->stopped = !follow_to(filler->cursor, end, filler->setup, filler->progress) ||
+                      !progress_report(filler->progress, (double)end / (double)filler->setup->duration);
+    if (filler->stopped) return;
+    cursor_true_ticks(filler->cursor, end, filler->ticks);
     for (Track *track = windows->tracks; track < windows->tracks + windows->track_count; track++) {
         size_t function = track->function;
-        track->true_shares[window] = (double)(watch->ticks[function] - watch->ticks_before[function]) /
-                                     (double)(watch->ticks[total] - watch->ticks_before[total]);
-        track->estimates[window] = (double)watch->hits[function] / (double)windows->samples[window];
-        watch->hits[function] = 0;
+        track->true_shares[window] = (double)(filler->ticks[function] - filler->ticks_before[function]) /
+                                     (double)(filler->ticks[total] - filler->ticks_before[total]);
+        track->estimates[window] = (double)filler->hits[function] / (double)windows->samples[window];
+        filler->hits[function] = 0;
     }
-    memcpy(watch->ticks_before, watch->ticks, (total + 1) * sizeof *watch->ticks);
+    memcpy(filler->ticks_before, filler->ticks, (total + 1) * sizeof *filler->ticks);
 }
 
-static void close_windows_before(Watch *watch, size_t window) {
-    while (watch->open < MIN(window, watch->windows->count) && !watch->stopped) close_window(watch);
+static void close_windows_before(WindowFiller *filler, size_t window) {
+    while (filler->open < MIN(window, filler->windows->count) && !filler->stopped) close_window(filler);
 }
 
 static void add_sample(void *context, const SimulatedSample *sample) {
-    Watch *watch = context;
-    close_windows_before(watch, sample->program_time / watch->windows->width);
-    if (watch->open == watch->windows->count) return;
-    watch->windows->samples[watch->open]++;
-    labels_credit(watch->cursor->timeline->labels, sample->label, 1, watch->hits);
+    WindowFiller *filler = context;
+    close_windows_before(filler, sample->program_time / filler->windows->width);
+    if (filler->open == filler->windows->count) return;
+    filler->windows->samples[filler->open]++;
+    labels_credit(filler->cursor->timeline->labels, sample->label, 1, filler->hits);
 }
 
 static void widen(Interval *range, double value) {
@@ -90,11 +90,11 @@ Windows *sample_in_windows(const Study *study, const Setup *setup, Time width, c
     g_autoptr(Windows) windows = windows_new(width, count, functions);
     g_autoptr(Cursor) cursor = cursor_new(timeline);
     g_autofree uint64_t *sums = g_new0(uint64_t, 3 * slots);
-    Watch watch = {windows, setup, progress, cursor, 0, sums, sums + slots, sums + 2 * slots, false};
+    WindowFiller filler = {windows, setup, progress, cursor, 0, sums, sums + slots, sums + 2 * slots, false};
     cursor_start(cursor, setup->seed, 0, setup->phase);
-    if (!replay_trial(study, setup, 0, add_sample, &watch, progress, error)) return NULL;
-    close_windows_before(&watch, count);
-    if (watch.stopped) {
+    if (!replay_trial(study, setup, 0, add_sample, &filler, progress, error)) return NULL;
+    close_windows_before(&filler, count);
+    if (filler.stopped) {
         fail_cancelled(error);
         return NULL;
     }

@@ -18,11 +18,11 @@ typedef struct {
     Pace pace;
     Companion *companion;
     Time step_begin, uncounted; // of the step being played
-    Time lag;                   // behind the script: from waking late, and from interruptions where work sets the pace
-    Time delay;                 // the part of the lag that is from interruptions
-    Time overrun;               // and of that, the part since the pass began
+    Time lag;     // behind the timeline: from waking late, and from interruptions where work sets the pace
+    Time delay;   // the part of the lag that is from interruptions
+    Time overrun; // and of that, the part since the pass began
     Time nap;
-} Performance;
+} Playback;
 
 static const Activity *activity_of(const Player *player, uint32_t activity) {
     return workload_activity(player->timeline->workload, activity);
@@ -30,7 +30,7 @@ static const Activity *activity_of(const Player *player, uint32_t activity) {
 
 // Ends the call list of a step that sleeps, so that its stack is there for a wall-clock profiler to see.
 static void take_nap(Spin *spin, G_GNUC_UNUSED const Call *callees) {
-    Time nap = ((Performance *)spin)->nap;
+    Time nap = ((Playback *)spin)->nap;
     clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){nap / SECOND, nap % SECOND / NANOSECOND}, NULL);
 }
 
@@ -82,7 +82,7 @@ void player_free(Player *player) {
     g_free(player);
 }
 
-static Time time_now(const Performance *run) {
+static Time time_now(const Playback *run) {
     return stopwatch_time(&run->player->watch, run->spin.now);
 }
 
@@ -91,7 +91,7 @@ static Call *calls_of(const Player *player, uint32_t activity) {
 }
 
 // Lets the companion work, and returns the length of the whole pause.
-static Time end_pause(Performance *run, bool slept) {
+static Time end_pause(Playback *run, bool slept) {
     Pause pause = {MAX(stopwatch_time(&run->player->watch, run->spin.before), 0), time_now(run), 0, slept};
     if (run->companion) run->spin.seen = run->companion->attend(run->companion);
     run->spin.now = counter_now();
@@ -100,7 +100,7 @@ static Time end_pause(Performance *run, bool slept) {
     return pause.end - pause.begin;
 }
 
-static void note_interruption(Performance *run) {
+static void note_interruption(Playback *run) {
     Time length = end_pause(run, false);
     if (length >= SHORTEST_ABSENCE) run->player->absent += length;
     if (length >= SHORTEST_ABSENCE || run->pace == PACE_WORK) run->uncounted += length;
@@ -115,7 +115,7 @@ static bool was_interrupted(const Spin *spin) {
     return spin->now - spin->before > spin->longest_stride;
 }
 
-static void spin_until(Performance *run, uint32_t activity, Time deadline) {
+static void spin_until(Playback *run, uint32_t activity, Time deadline) {
     const Call *calls = calls_of(run->player, activity);
     bool looks_first = run->companion && run->companion->next_look < deadline;
     run->spin.deadline = stopwatch_count(&run->player->watch, looks_first ? run->companion->next_look : deadline);
@@ -123,7 +123,7 @@ static void spin_until(Performance *run, uint32_t activity, Time deadline) {
     if (looks_first || run->spin.now < run->spin.deadline || was_interrupted(&run->spin)) note_interruption(run);
 }
 
-static void sleep_for(Performance *run, uint32_t activity, Time length) {
+static void sleep_for(Playback *run, uint32_t activity, Time length) {
     Call *calls = calls_of(run->player, activity), *last = calls;
     while (last->piece) last++;
     run->nap = MAX(length, SHORTEST_SLEEP);
@@ -135,8 +135,8 @@ static void sleep_for(Performance *run, uint32_t activity, Time length) {
     end_pause(run, true);
 }
 
-// Plays a step up to `end` on the script, or for a while if that is far off. Returns whether it is through.
-static bool play_some(Performance *run, const Segment *segment, Time end) {
+// Plays a step up to `end` on the timeline, or for a while if that is far off. Returns whether it is through.
+static bool play_some(Playback *run, const Segment *segment, Time end) {
     Time now = time_now(run);
     if (now >= end + run->lag) return true;
     bool may_sleep = run->player->sleeps && activity_of(run->player, segment->activity)->blocked;
@@ -150,7 +150,7 @@ static bool play_some(Performance *run, const Segment *segment, Time end) {
     return time_now(run) >= end + run->delay;
 }
 
-static void absorb_overrun(Performance *run, const Segment *wait) {
+static void absorb_overrun(Playback *run, const Segment *wait) {
     Time change = segment_absorb_overrun(wait, run->player->timeline->workload->period, run->overrun);
     run->delay += change;
     run->lag += change;
@@ -158,7 +158,7 @@ static void absorb_overrun(Performance *run, const Segment *wait) {
 }
 
 // Finding the next step is the player's own time, which after a sleep can be microseconds.
-static void begin_step(Performance *run) {
+static void begin_step(Playback *run) {
     run->spin.before = run->spin.now;
     run->spin.now = counter_now();
     if (was_interrupted(&run->spin)) note_interruption(run);
@@ -166,14 +166,14 @@ static void begin_step(Performance *run) {
     run->uncounted = 0;
 }
 
-static void end_step(Performance *run, uint32_t activity) {
+static void end_step(Playback *run, uint32_t activity) {
     Played step = {run->step_begin, time_now(run), activity};
     run->player->spent[activity] += step.end - step.begin - run->uncounted;
     run->player->length = step.end;
     if (run->companion) g_array_append_val(run->companion->steps, step);
 }
 
-static void wait_for_start(Performance *run) {
+static void wait_for_start(Playback *run) {
     do {
         if (run->companion) run->spin.seen = run->companion->attend(run->companion);
     } while (stopwatch_now(&run->player->watch) < 0);
@@ -181,7 +181,7 @@ static void wait_for_start(Performance *run) {
     run->spin.now = run->player->watch.zero.count;
 }
 
-void player_cue(Player *player, const Setup *setup, uint64_t trial) {
+void player_prepare(Player *player, const Setup *setup, uint64_t trial) {
     memset(player->spent, 0, player->timeline->workload->activities->len * sizeof(Time));
     player->absent = 0;
     cursor_start(player->cursor, setup->seed, trial, setup->phase);
@@ -189,11 +189,11 @@ void player_cue(Player *player, const Setup *setup, uint64_t trial) {
 
 bool player_play(Player *player, const Setup *setup, Companion *companion, Progress progress, GError **error) {
     static const uint64_t UNCHANGING = 0;
-    Performance run = {.spin = {.longest_stride = (uint64_t)(LONGEST_STRIDE / player->watch.tick) + 1,
-                                .watched = companion ? companion->watched : &UNCHANGING},
-                       .player = player,
-                       .pace = setup->pace,
-                       .companion = companion};
+    Playback run = {.spin = {.longest_stride = (uint64_t)(LONGEST_STRIDE / player->watch.tick) + 1,
+                             .watched = companion ? companion->watched : &UNCHANGING},
+                    .player = player,
+                    .pace = setup->pace,
+                    .companion = companion};
     Cursor *cursor = player->cursor;
     wait_for_start(&run);
     for (Time next_report = REPORTED_EVERY; cursor->segment.begin < setup->duration; cursor_next(cursor)) {

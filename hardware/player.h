@@ -51,7 +51,7 @@ void player_free(Player *player);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Player, player_free)
 
 // Gets ready to play the program that a simulation's trial of this number would. This may take a while.
-void player_cue(Player *player, const Setup *setup, uint64_t trial);
+void player_prepare(Player *player, const Setup *setup, uint64_t trial);
 
 // Starts at the stopwatch's time 0. `companion` may be NULL.
 bool player_play(Player *player, const Setup *setup, Companion *companion, Progress progress, GError **error);
@@ -59,7 +59,7 @@ bool player_play(Player *player, const Setup *setup, Companion *companion, Progr
 // Each function's share of the last run, as it really went.
 void player_true_shares(const Player *player, double *shares);
 
-// What the script asks for: each function's time in the window, and then their total.
+// What the timeline asks for: each function's time in the window, and then their total.
 void player_planned_ticks(const Player *player, const Setup *setup, uint64_t trial, uint64_t *ticks);
 
 // How long the last run spent in steps that count toward a share, less its absences.

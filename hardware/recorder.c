@@ -208,7 +208,7 @@ bool record_run(Player *player, const Setup *setup, EventSpec spec, uint64_t tri
                          .event = event,
                          .recording = recording,
                          .rate = 1.0 / NANOSECOND};
-    player_cue(player, setup, trial);
+    player_prepare(player, setup, trial);
     (rearmed ? start_rearming : start_repeating)(&recorder, &player->watch);
     if (!player_play(player, setup, &recorder.companion, progress, error)) return false;
     finish_recording(&recorder, &schedule, player->length);

@@ -40,8 +40,7 @@ bool plan_outline(const IndexedTimeline *timeline, const Setup *setup, Plan *pla
                                                                           : METHOD_VECTOR_KERNEL;
     if (!check_limits(timeline, setup, method, error)) return false;
     double slots = setup_mean_slots(setup, timeline);
-    double gap_sd = cadence.draw == DRAW_EXPONENTIAL ? 1 : cadence.unit * UNIFORM_SPAN / sqrt(12) / (double)cadence.gap;
-    double spare = cadence.sums ? SPARE_SLOT_SDS * gap_sd * sqrt(slots) : 0;
+    double spare = cadence.irregular ? 0 : SPARE_SLOT_SDS * sampler_timing(&setup->sampler).wander * sqrt(slots);
     *plan = (Plan){
         .timeline = timeline, .setup = *setup, .method = method, .lanes = lanes_chosen(), .slots = slots + 1 + spare};
     plan->work = sampling_work(plan);

@@ -15,7 +15,7 @@ typedef struct Plan {
     Setup setup;
     Method method; // may be lowered to METHOD_ENGINE
     const Lanes *lanes;
-    const PhaseTable *table; // the indexed timeline's, which a kernel needs to run
+    const PhaseTable *table; // the timeline's, which a kernel needs to run
     double slots;            // few trials have more
     double work;             // a trial's; see sim/work.h
 } Plan;

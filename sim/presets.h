@@ -8,13 +8,7 @@ typedef enum { SET_NEVER, SET_IN_HZ, SET_IN_NS, SET_IN_US, SET_IN_MS } RateSetti
 
 typedef struct {
     const char *name;
-    const SamplerType *type;
-    Time period;
-    Clock clock;
-    bool drop_idle, pauses;
-    double jitter;
-    Time tick;
-    FirstSample first;
+    Sampler sampler;
     RateSetting setting;
     Time shortest_period;
     const char *command; // RATE and SECONDS stand for the settings
@@ -23,8 +17,6 @@ typedef struct {
 
 extern const Preset PRESETS[];
 extern const Choices PRESET_CHOICES;
-
-Sampler preset_sampler(const Preset *preset);
 
 // The nearest period that the profiler can be set to.
 Time preset_nearest_period(const Preset *preset, Time period);

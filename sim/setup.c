@@ -36,7 +36,8 @@ Setup setup_for_trial(const Setup *setup, uint64_t trial) {
 ShortText setup_text(const Setup *setup) {
     ShortText sampler = sampler_text(&setup->sampler), out;
     if (!setup->preset) return sampler;
-    bool as_it_is = setup->sampler.type == setup->preset->type && setup->sampler.jitter == setup->preset->jitter;
+    bool as_it_is =
+        setup->sampler.type == setup->preset->sampler.type && setup->sampler.jitter == setup->preset->sampler.jitter;
     g_snprintf(out.text, sizeof out.text, "%s%s%s", setup->preset->name, as_it_is ? "" : " with ",
                as_it_is ? "" : sampler.text);
     return out;

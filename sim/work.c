@@ -1,6 +1,5 @@
 #include "sim/work.h"
 
-#include "sim/engine/interference.h"
 #include "sim/kernels/kernels.h"
 
 #define TRIAL_WORK 300.0

@@ -1,4 +1,4 @@
-// A workload as one kind of sampler meets it: what its timer counts, and which label each activity earns.
+// A workload under one metric: what the timer counts, and which label each activity earns.
 // Threads share one indexed timeline, and each moves along it with its own cursor.
 #pragma once
 

@@ -1,6 +1,5 @@
 #include "workloads/instruction_file.h"
 
-#include "workloads/blame.h"
 #include "workloads/file_values.h"
 #include "workloads/retirement.h"
 
@@ -164,7 +163,6 @@ static bool add_steps(const Reader *reader, const yaml_node_t *list, GError **er
     for (size_t first = 0; first < waits->len; first += count)
         for (size_t i = 0; i < count; i++)
             if (!add_step(reader, i, names->pdata[i], g_array_index(waits, int64_t, first + i), error)) return false;
-    blame_configure(reader->workload, (Blame){0});
     return true;
 }
 

@@ -10,8 +10,7 @@ typedef struct {
 
 enum { MOST_LOOPS = 8 };
 
-// Fills in up to MOST_LOOPS, the main one first, and returns how many. `counter` is the indexed timeline's own, or the
-// wall's.
+// Fills in up to MOST_LOOPS, the main one first, and returns how many. `counter` is the timeline's own, or the wall's.
 size_t timeline_loops(const IndexedTimeline *timeline, Counter counter, Loop *loops);
 
 // The time between a trace's frames, from when it wakes; 0 where it keeps no such rhythm.

@@ -28,18 +28,18 @@ static bool describe_interval(size_t index, json_object *entry, GString *words, 
 
 static bool describe_profiler(size_t index, json_object *entry, GString *words, GError **error G_GNUC_UNUSED) {
     const Preset *preset = &PRESETS[index];
-    const char *sampler = preset->type->name, *clock = choice_name(&CLOCK_CHOICES, preset->clock);
+    const char *sampler = preset->sampler.type->name, *clock = choice_name(&CLOCK_CHOICES, preset->sampler.clock);
     put_text(entry, "about", preset->models);
     put_text(entry, "sampler", sampler);
-    put_time(entry, "period_s", preset->period);
-    put_number(entry, "jitter", preset->jitter);
+    put_time(entry, "period_s", preset->sampler.period);
+    put_number(entry, "jitter", preset->sampler.jitter);
     put_text(entry, "clock", clock);
-    put_text(entry, "idle", preset->drop_idle ? "drop" : "keep");
-    put_time(entry, "tick_s", preset->tick);
+    put_text(entry, "idle", preset->sampler.drop_idle ? "drop" : "keep");
+    put_time(entry, "tick_s", preset->sampler.tick);
     put_text(entry, "leaves_out", preset->leaves_out);
     put_text(entry, "source", preset->source);
-    g_string_printf(words, "%s, %s, %s clock. %s Leaves out: %s From %s.", rate_text(preset->period).text, sampler,
-                    clock, preset->models, preset->leaves_out, preset->source);
+    g_string_printf(words, "%s, %s, %s clock. %s Leaves out: %s From %s.", rate_text(preset->sampler.period).text,
+                    sampler, clock, preset->models, preset->leaves_out, preset->source);
     return true;
 }
 

@@ -106,7 +106,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     const IndexedTimeline *timeline = study_timeline(&model->study, &setup->sampler, error);
     g_autoptr(Player) player = timeline ? player_new(timeline, PIECE_PER_FUNCTION, error) : NULL;
     if (!player || !write_perf_map(player, report, error)) return false;
-    player_cue(player, setup, 0);
+    player_prepare(player, setup, 0);
     stopwatch_reset(&player->watch, 0);
     if (!player_play(player, setup, NULL, report->progress, error)) return false;
     report_shares(player, setup, top, report);

@@ -168,7 +168,7 @@ static bool add_setups(const Arguments *arguments, const SetupRequest *request, 
         Setup setup = base;
         setup.sampler.type = count ? SAMPLER_TYPES[named[i]] : unnamed[i];
         if (!read_setup(arguments, request->swept, &setup, error)) return false;
-        if (base.preset && i == 0 && twin && !count) setup.sampler.jitter = base.preset->jitter;
+        if (base.preset && i == 0 && twin && !count) setup.sampler.jitter = base.preset->sampler.jitter;
         g_array_append_val(setups, setup);
     }
     return true;
@@ -214,7 +214,7 @@ bool read_setups(const Arguments *arguments, const SetupRequest *request, GArray
     for (size_t i = 0; i < MAX(preset_count, 1); i++) {
         if (preset_count > 0) {
             base.preset = &PRESETS[presets[i]];
-            base.sampler = preset_sampler(base.preset);
+            base.sampler = base.preset->sampler;
         }
         base.sampler.skid = request->skid;
         if (!add_setups(arguments, request, base, setups, error)) return false;

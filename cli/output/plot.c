@@ -11,7 +11,7 @@ enum { USUAL_HEIGHT = 560 };
 
 typedef struct PlotKind {
     const char *ending;
-    const char *terminal; // NULL where the script itself is wanted
+    const char *terminal; // NULL where the timeline itself is wanted
     double width, scale;  // the terminal's width, and its units in a pixel
 } PlotKind;
 

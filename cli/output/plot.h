@@ -1,4 +1,4 @@
-// A picture, as a gnuplot script. A command writes the script; the terminal and the house style come from here.
+// A picture, as a gnuplot script. A command writes the timeline; the terminal and the house style come from here.
 #pragma once
 
 #include "base/error.h"
@@ -21,7 +21,7 @@ Plot *plot_new(const char *path, GError **error);
 void plot_free(Plot *plot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plot, plot_free)
 
-// Adds a line to the script. Any text from outside must come through plot_quote or plot_name.
+// Adds a line to the timeline. Any text from outside must come through plot_quote or plot_name.
 void plot_add(Plot *plot, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 // A gnuplot string that stays text whatever it holds. It lasts as long as the plot.

@@ -18,7 +18,7 @@ static double overhead_of(const Page *page) {
 }
 
 static char *command_of(const Setup *setup) {
-    bool as_it_is = setup->preset && setup->preset->type == setup->sampler.type;
+    bool as_it_is = setup->preset && setup->preset->sampler.type == setup->sampler.type;
     return as_it_is ? preset_command(setup->preset, setup->sampler.period, setup->duration) : NULL;
 }
 

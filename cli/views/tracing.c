@@ -1,7 +1,7 @@
 // --tracing
-#include "experiments/tracing.h"
+#include "experiments/tracing/tracing.h"
 #include "cli/views/view.h"
-#include "experiments/advise/error_curve.h"
+#include "experiments/tracing/error_curve.h"
 
 enum { ALL, OUTER, TRACERS };
 static const char *const TRACER_KEYS[] = {"every_call", "outer_calls"};
@@ -205,7 +205,8 @@ static bool show(const RenderContext *render, ViewSettings settings, GError **er
                                 (void *)&contest->result->functions[f]);
         contest->tracers[ALL] = trace_calls(study, contest->result, settings.hook_cost, EVERY_CALL);
         contest->tracers[OUTER] = trace_calls(study, contest->result, settings.hook_cost, settings.outer_depth);
-        if (!climb_down(study, contest->result, &contest->curve, render_progress(render, i), error)) return false;
+        if (!measure_error_curve(study, contest->result, &contest->curve, render_progress(render, i), error))
+            return false;
         put_contest(render_document(render, i), contest, settings.hook_cost);
     }
     write_page(render, &g_array_index(contests, Contest, 0), settings);

@@ -37,7 +37,7 @@ static void count_ranges(Advice *advice, const Goal *goal) {
 bool advice_check(const Study *study, const Goal *goal, Progress progress, Advice *advice, GError **error) {
     Setup fresh = advice->setup;
     fresh.seed ^= FRESH_SEEDS;
-    if (!candidate(study, &fresh, goal, CHECK_EFFORT, progress, &advice->check, error)) return false;
+    if (!try_candidate(study, &fresh, goal, CHECK_EFFORT, progress, &advice->check, error)) return false;
     advice->samples = advice->check.result->samples;
     count_ranges(advice, goal);
     return true;

@@ -77,7 +77,7 @@ static bool is_resolved(const Search *search) {
 // them. Fewer must prove themselves.
 static bool passes_once(Search *search, const Setup *setup, Effort effort) {
     if (search->error ||
-        !candidate(search->study, setup, &search->goal, effort, search->progress, &search->last, &search->error))
+        !try_candidate(search->study, setup, &search->goal, effort, search->progress, &search->last, &search->error))
         return false;
     double confidence = search->goal.confidence, trials = (double)search->last.result->trials;
     double error = sqrt(confidence * (1 - confidence) / trials);

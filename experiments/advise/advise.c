@@ -34,7 +34,7 @@ static bool find_shares(const Study *study, const IndexedTimeline *timeline, Set
     setup.sampler = (Sampler){&FIXED_SAMPLER, .period = setup.duration};
     setup.phase = RANDOM_PHASE;
     g_auto(Candidate) long_runs = {0};
-    if (!candidate(study, &setup, goal, SHARES_EFFORT, progress, &long_runs, error)) return false;
+    if (!try_candidate(study, &setup, goal, SHARES_EFFORT, progress, &long_runs, error)) return false;
     for (size_t i = 0; i < functions; i++) shares[i] = long_runs.result->functions[i].true_share;
     return true;
 }
@@ -46,7 +46,7 @@ static bool try_worst_resonance(const Study *study, const IndexedTimeline *timel
     Setup locked = setup_at_speed(&advice->setup, advice->resonant_speed);
     locked.drift = 0;
     g_auto(Candidate) tried = {0};
-    if (!candidate(study, &locked, goal, SEARCH_EFFORT, progress, &tried, error)) return false;
+    if (!try_candidate(study, &locked, goal, SEARCH_EFFORT, progress, &tried, error)) return false;
     for (size_t i = 0; i < tried.result->function_count; i++)
         advice->resonant_rmse = fmax(advice->resonant_rmse, sqrt(tried.mse[i]));
     return true;

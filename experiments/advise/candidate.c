@@ -54,13 +54,13 @@ static bool try_planted(const IndexedTimeline *timeline, Setup setup, const Goal
     if (!planted) return false;
     Goal seen = {0, planted->long_run_shares[0], goal->confidence, planted->long_run_shares, NULL};
     g_auto(Candidate) tried = {0};
-    if (!candidate(goal->planted, &setup, &seen, effort, progress, &tried, error)) return false;
+    if (!try_candidate(goal->planted, &setup, &seen, effort, progress, &tried, error)) return false;
     *success = fmin(*success, tried.success);
     return true;
 }
 
-bool candidate(const Study *study, const Setup *setup, const Goal *goal, Effort effort, Progress progress,
-               Candidate *tried, GError **error) {
+bool try_candidate(const Study *study, const Setup *setup, const Goal *goal, Effort effort, Progress progress,
+                   Candidate *tried, GError **error) {
     candidate_clear(tried);
     Study own = study_aside(study, 0);
     const IndexedTimeline *timeline = study_timeline(study, &setup->sampler, error);

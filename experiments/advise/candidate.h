@@ -28,8 +28,8 @@ typedef struct {
 } Effort;
 
 // Replaces what `tried` held.
-bool candidate(const Study *study, const Setup *setup, const Goal *goal, Effort effort, Progress progress,
-               Candidate *tried, GError **error);
+bool try_candidate(const Study *study, const Setup *setup, const Goal *goal, Effort effort, Progress progress,
+                   Candidate *tried, GError **error);
 
 void candidate_clear(Candidate *tried);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidate, candidate_clear)

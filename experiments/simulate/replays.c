@@ -2,7 +2,7 @@
 
 #include "sim/plan.h"
 
-#define SAMPLE_WORK 60.0 // to hand one to a watcher, and for it to use it
+#define SAMPLE_WORK 60.0 // to hand one to a callback, and for that to use it
 #define REPLAY_BUDGET (DEFAULT_WORK / 10)
 enum { STRETCHES = 1000 };
 

@@ -5,7 +5,7 @@
 #include <omp.h>
 
 typedef struct {
-    Sampler sampler;
+    Metric metric;
     IndexedTimeline *timeline;
     Theory *theory;
     PhaseTable *table; // once a kernel has needed it
@@ -38,40 +38,35 @@ Study study_aside(const Study *study, uint64_t trials) {
     return aside;
 }
 
-static bool share_timeline(const Sampler *a, const Sampler *b) {
-    return a->clock == b->clock && a->drop_idle == b->drop_idle && g_strcmp0(a->event, b->event) == 0;
+static Prepared *prepare(const Study *study, const Sampler *sampler, GError **error) {
+    Metric metric = sampler_metric(sampler);
+    for (size_t i = 0; i < study->timelines->len; i++) {
+        Prepared *known = study->timelines->pdata[i];
+        if (known->metric.clock == metric.clock && known->metric.drop_idle == metric.drop_idle &&
+            g_strcmp0(known->metric.event, metric.event) == 0)
+            return known;
+    }
+    IndexedTimeline *timeline = indexed_timeline_new(study->workload, metric, study->inclusive, error);
+    if (!timeline) return NULL;
+    Prepared *made = g_memdup2(&(Prepared){metric, timeline, theory_new(timeline), NULL}, sizeof(Prepared));
+    g_ptr_array_add(study->timelines, made);
+    return made;
 }
 
 const IndexedTimeline *study_timeline(const Study *study, const Sampler *sampler, GError **error) {
-    for (size_t i = 0; i < study->timelines->len; i++) {
-        const Prepared *prepared = study->timelines->pdata[i];
-        if (share_timeline(&prepared->sampler, sampler)) return prepared->timeline;
-    }
-    IndexedTimeline *timeline = indexed_timeline_new(study->workload, sampler_metric(sampler), study->inclusive, error);
-    if (timeline)
-        g_ptr_array_add(study->timelines,
-                        g_memdup2(&(Prepared){*sampler, timeline, theory_new(timeline), NULL}, sizeof(Prepared)));
-    return timeline;
+    const Prepared *prepared = prepare(study, sampler, error);
+    return prepared ? prepared->timeline : NULL;
 }
 
-static Prepared *prepared_for(const Study *study, const IndexedTimeline *timeline) {
-    for (size_t i = 0; i < study->timelines->len; i++) {
-        Prepared *prepared = study->timelines->pdata[i];
-        if (prepared->timeline == timeline) return prepared;
-    }
-    g_assert_not_reached();
-}
-
-Theory *study_theory(const Study *study, const IndexedTimeline *timeline) {
-    return prepared_for(study, timeline)->theory;
+Theory *study_theory(const Study *study, const Sampler *sampler) {
+    return prepare(study, sampler, NULL)->theory;
 }
 
 bool study_plan(const Study *study, const Setup *setup, Plan *plan, GError **error) {
-    const IndexedTimeline *timeline = study_timeline(study, &setup->sampler, error);
-    if (!timeline || !plan_outline(timeline, setup, plan, error)) return false;
+    Prepared *prepared = prepare(study, &setup->sampler, error);
+    if (!prepared || !plan_outline(prepared->timeline, setup, plan, error)) return false;
     if (plan->method == METHOD_ENGINE) return true;
-    Prepared *prepared = prepared_for(study, timeline);
-    if (!prepared->table) prepared->table = phase_table_new(timeline);
+    if (!prepared->table) prepared->table = phase_table_new(prepared->timeline);
     plan->table = prepared->table;
     return true;
 }

@@ -32,7 +32,7 @@ Study study_aside(const Study *study, uint64_t trials);
 
 // These last as long as the study.
 const IndexedTimeline *study_timeline(const Study *study, const Sampler *sampler, GError **error);
-Theory *study_theory(const Study *study, const IndexedTimeline *timeline);
+Theory *study_theory(const Study *study, const Sampler *sampler); // once study_timeline has succeeded
 
 // A plan (sim/plan.h) that is ready to run.
 struct Plan;

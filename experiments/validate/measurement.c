@@ -24,108 +24,108 @@ typedef struct {
     Totals *totals;
     Attribution attribution;
     double absent, counted, on_cpu, slots; // summed over runs
-} Bench;
+} Measurer;
 
-static void bench_clear(Bench *bench) {
-    player_free(bench->player);
-    recording_free(bench->recording);
-    tally_free(bench->tally);
-    for (size_t i = 0; i < MOST_INTERVAL_METHODS; i++) estimator_free(bench->estimators[i]);
-    g_free(bench->intervals);
-    totals_free(bench->totals);
-    g_clear_pointer(&bench->attribution.skids, g_array_unref);
+static void measurer_clear(Measurer *measurer) {
+    player_free(measurer->player);
+    recording_free(measurer->recording);
+    tally_free(measurer->tally);
+    for (size_t i = 0; i < MOST_INTERVAL_METHODS; i++) estimator_free(measurer->estimators[i]);
+    g_free(measurer->intervals);
+    totals_free(measurer->totals);
+    g_clear_pointer(&measurer->attribution.skids, g_array_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, bench_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measurer, measurer_clear)
 
-static bool bench_start(Bench *bench, GError **error) {
-    const Study *study = bench->study;
-    const Sampler *sampler = &bench->setup->sampler;
+static bool measurer_start(Measurer *measurer, GError **error) {
+    const Study *study = measurer->study;
+    const Sampler *sampler = &measurer->setup->sampler;
     const IndexedTimeline *timeline = study_timeline(study, sampler, error);
     Plan plan;
-    if (!timeline || !plan_outline(timeline, bench->setup, &plan, error)) return false;
+    if (!timeline || !plan_outline(timeline, measurer->setup, &plan, error)) return false;
     size_t functions = timeline->labels->function_count;
-    bench->recording = recording_new();
+    measurer->recording = recording_new();
     Timing timing = sampler_timing(sampler);
-    bench->tally =
+    measurer->tally =
         tally_new(timeline->labels, interval_tally_shape(study->methods, study->method_count, &timing, plan.slots));
     for (size_t i = 0; i < study->method_count; i++)
-        bench->estimators[i] = estimator_new(study->methods[i], &timing, study->confidence);
-    bench->intervals = g_new0(Interval, functions * study->method_count + 1);
-    bench->totals = totals_new(functions, study->method_count);
-    bench->attribution.skids = g_array_new(false, false, sizeof(double));
-    bench->player = player_new(timeline, PIECE_PER_LABEL, error);
-    return bench->player != NULL;
+        measurer->estimators[i] = estimator_new(study->methods[i], &timing, study->confidence);
+    measurer->intervals = g_new0(Interval, functions * study->method_count + 1);
+    measurer->totals = totals_new(functions, study->method_count);
+    measurer->attribution.skids = g_array_new(false, false, sizeof(double));
+    measurer->player = player_new(timeline, PIECE_PER_LABEL, error);
+    return measurer->player != NULL;
 }
 
-static void score_run(Bench *bench, uint64_t run, Measurement *measurement) {
-    const Study *study = bench->study;
-    const Tally *tally = bench->tally;
+static void score_run(Measurer *measurer, uint64_t run, Measurement *measurement) {
+    const Study *study = measurer->study;
+    const Tally *tally = measurer->tally;
     size_t functions = tally->labels->function_count;
     double *true_shares = measurement->true_shares + run * functions,
            *estimates = measurement->estimates + run * functions;
-    attribute_samples(bench->player, bench->recording, bench->tally, &bench->attribution);
-    player_true_shares(bench->player, true_shares);
+    attribute_samples(measurer->player, measurer->recording, measurer->tally, &measurer->attribution);
+    player_true_shares(measurer->player, true_shares);
     for (size_t i = 0; i < functions; i++) estimates[i] = (double)tally->hits[i] / (double)tally->samples;
-    TrialOutcome outcome = {run, tally, bench->recording->lost, true_shares, estimates, {0}};
+    TrialOutcome outcome = {run, tally, measurer->recording->lost, true_shares, estimates, {0}};
     for (size_t i = 0; i < study->method_count; i++) {
-        Interval *intervals = bench->intervals + i * functions;
-        if (tally->samples) estimator_apply(bench->estimators[i], tally, intervals);
+        Interval *intervals = measurer->intervals + i * functions;
+        if (tally->samples) estimator_apply(measurer->estimators[i], tally, intervals);
         outcome.intervals[i] = intervals;
     }
-    totals_add(bench->totals, &outcome);
-    if (study->listener.call) study->listener.call(study->listener.context, bench->setup, &outcome);
+    totals_add(measurer->totals, &outcome);
+    if (study->listener.call) study->listener.call(study->listener.context, measurer->setup, &outcome);
 }
 
-static void note_conditions(Bench *bench, uint64_t run, Measurement *measurement) {
-    const Recording *recording = bench->recording;
+static void note_conditions(Measurer *measurer, uint64_t run, Measurement *measurement) {
+    const Recording *recording = measurer->recording;
     g_autoptr(Survey) survey = survey_new();
     survey_add(survey, recording);
-    measurement->machines[run] = *bench->setup->machine;
+    measurement->machines[run] = *measurer->setup->machine;
     survey_fit_disturbances(survey, &measurement->machines[run]);
     Setbacks setbacks = survey_setbacks(survey);
     measurement->preemptions += setbacks.preemptions;
     measurement->stalled += to_seconds(setbacks.stalled);
     measurement->lost += recording->lost;
     measurement->throttles += recording->throttles;
-    bench->absent += to_seconds(bench->player->absent);
-    bench->counted += to_seconds(player_counted_time(bench->player) - setbacks.briefly_preempted);
-    bench->on_cpu += to_seconds(recording->on_cpu);
-    bench->slots += (double)recording->slots;
+    measurer->absent += to_seconds(measurer->player->absent);
+    measurer->counted += to_seconds(player_counted_time(measurer->player) - setbacks.briefly_preempted);
+    measurer->on_cpu += to_seconds(recording->on_cpu);
+    measurer->slots += (double)recording->slots;
 }
 
-static void keep_samples(const Bench *bench, GArray *kept) {
-    const GArray *samples = bench->recording->samples;
+static void keep_samples(const Measurer *measurer, GArray *kept) {
+    const GArray *samples = measurer->recording->samples;
     for (size_t i = 0; i < samples->len; i++) {
         const Sample *sample = &g_array_index(samples, Sample, i);
-        Label label = label_at_address(bench->player, sample->address);
+        Label label = label_at_address(measurer->player, sample->address);
         g_array_append_vals(kept, &(MeasuredSample){sample->time, sample->address, label}, 1);
     }
 }
 
-static void conclude(const Bench *bench, Measurement *measurement) {
-    const Attribution *attribution = &bench->attribution;
+static void conclude(const Measurer *measurer, Measurement *measurement) {
+    const Attribution *attribution = &measurer->attribution;
     GArray *skids = attribution->skids;
-    totals_conclude(bench->totals, measurement->result);
+    totals_conclude(measurer->totals, measurement->result);
     // Random gaps alone would move the mean of 15,000 by up to 1%, and say nothing about the timer.
-    double luck = bench->on_cpu / bench->slots / to_seconds(bench->setup->sampler.period);
-    measurement->achieved_period = bench->counted / (double)attribution->while_counted / luck;
+    double luck = measurer->on_cpu / measurer->slots / to_seconds(measurer->setup->sampler.period);
+    measurement->achieved_period = measurer->counted / (double)attribution->while_counted / luck;
     measurement->agreement = (double)attribution->agreed / (double)attribution->samples;
     measurement->skid = skids->len ? gsl_stats_median(&g_array_index(skids, double, 0), 1, skids->len) : NAN;
-    measurement->absent = bench->absent > 0 ? bench->absent / (bench->absent + bench->counted) : 0;
+    measurement->absent = measurer->absent > 0 ? measurer->absent / (measurer->absent + measurer->counted) : 0;
 }
 
 // Few runs tell more if they start evenly round the cycle, as seen from their first samples. Each still starts at
 // random within its own part, so the runs together have the mean of independent ones, and no more spread.
-static Time spread_phase(const Bench *bench, uint64_t run) {
-    const Setup *setup = bench->setup;
-    const Workload *workload = bench->study->workload;
+static Time spread_phase(const Measurer *measurer, uint64_t run) {
+    const Setup *setup = measurer->setup;
+    const Workload *workload = measurer->study->workload;
     if (setup->phase != RANDOM_PHASE || !workload_has_timeline(workload)) return setup->phase;
     Schedule schedule;
     schedule_start(&schedule, &setup->sampler, lanes_chosen(), setup->seed, run);
     Random random = random_stream(setup->seed, run, STREAM_PROGRAM);
     Time cycle = timeline_length(&workload->timeline);
     // Strides of a golden section keep a passing disturbance from meeting one stretch of the cycle alone.
-    uint64_t runs = bench->study->trials, stride = (uint64_t)(GOLDEN_FRACTION * (double)runs);
+    uint64_t runs = measurer->study->trials, stride = (uint64_t)(GOLDEN_FRACTION * (double)runs);
     while (greatest_common_divisor(stride, runs) != 1) stride++;
     Time place = (Time)(((double)(run * stride % runs) + random_uniform(&random)) / (double)runs * (double)cycle);
     return (place + cycle - schedule.due % cycle) % cycle;
@@ -141,9 +141,9 @@ bool check_measurable(const Study *study, const Setup *setup, GError **error) {
 }
 
 Measurement *measure(const Study *study, const Setup *setup, EventSpec event, Progress progress, GError **error) {
-    g_auto(Bench) bench = {.study = study, .setup = setup};
+    g_auto(Measurer) measurer = {.study = study, .setup = setup};
     g_autoptr(Measurement) measurement = g_new0(Measurement, 1);
-    if (!bench_start(&bench, error) || !(measurement->result = predict(study, setup, error))) return NULL;
+    if (!measurer_start(&measurer, error) || !(measurement->result = predict(study, setup, error))) return NULL;
     measurement->true_shares = g_new(double, study->trials * measurement->result->function_count);
     measurement->estimates = g_new(double, study->trials * measurement->result->function_count);
     measurement->machines = g_new(Machine, study->trials);
@@ -151,13 +151,13 @@ Measurement *measure(const Study *study, const Setup *setup, EventSpec event, Pr
     for (uint64_t run = 0; run < study->trials; run++) {
         Progress part = progress_part(progress, (double)run, (double)study->trials);
         Setup own = *setup;
-        own.phase = spread_phase(&bench, run);
-        if (!record_run(bench.player, &own, event, run, bench.recording, part, error)) return NULL;
-        score_run(&bench, run, measurement);
-        note_conditions(&bench, run, measurement);
-        if (run == 0) keep_samples(&bench, measurement->first_run);
+        own.phase = spread_phase(&measurer, run);
+        if (!record_run(measurer.player, &own, event, run, measurer.recording, part, error)) return NULL;
+        score_run(&measurer, run, measurement);
+        note_conditions(&measurer, run, measurement);
+        if (run == 0) keep_samples(&measurer, measurement->first_run);
     }
-    conclude(&bench, measurement);
+    conclude(&measurer, measurement);
     return g_steal_pointer(&measurement);
 }
 

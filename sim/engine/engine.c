@@ -27,20 +27,20 @@ static void absorb_overrun(Engine *engine) {
     engine->overrun = 0;
 }
 
-INLINE void deliver(Engine *engine, Flight flight) {
+INLINE void deliver(Engine *engine, PendingSample sample) {
     Trial *trial = engine->trial;
     const Activity *activity = cursor_activity(engine->cursor);
     const IndexedTimeline *timeline = engine->cursor->timeline;
     uint32_t seen = blame_after_skid(timeline->workload, engine->cursor->segment.activity, &engine->random);
     Label label = timeline->sample_label[seen];
-    Time program_time = MAX(flight.time - engine->delay, engine->cursor->segment.begin);
+    Time program_time = MAX(sample.time - engine->delay, engine->cursor->segment.begin);
     tally_add(trial->tally, label);
     if (trial->callbacks.sample && label != LABEL_NONE)
         trial->callbacks.sample(
             trial->callbacks.context,
-            &(SimulatedSample){flight.time, program_time, workload_activity(timeline->workload, seen)->blamed, label});
+            &(SimulatedSample){sample.time, program_time, workload_activity(timeline->workload, seen)->blamed, label});
     if (!engine->disturbs || activity->blocked) return;
-    delay_program(engine, flight.cost);
+    delay_program(engine, sample.cost);
     if (engine->sampler->slowdown == 0) return;
     engine->cold_until = MAX(engine->cold_until, program_time + engine->sampler->slowdown_for);
     engine->cold_paid_until = MAX(engine->cold_paid_until, program_time);
@@ -51,41 +51,40 @@ static bool is_asleep(const Engine *engine) {
     return engine->sampler->clock == CLOCK_CPU && cursor_activity(engine->cursor)->blocked;
 }
 
-static inline void read_stack(Engine *engine, Flight flight) {
+static inline void read_stack(Engine *engine, PendingSample sample) {
     if (!cursor_activity(engine->cursor)->uninterruptible && !is_asleep(engine))
-        deliver(engine, flight);
+        deliver(engine, sample);
     else if (engine->held.time != NEVER || engine->cursor->segment.begin > engine->give_up_time)
         engine->trial->lost++;
     else
-        engine->held = (Flight){engine->cursor->segment.end, flight.cost};
+        engine->held = (PendingSample){engine->cursor->segment.end, sample.cost};
 }
 
 INLINE Time draw(Engine *engine, const Distribution *time) {
     return distribution_is_random(time) ? distribution_draw(time, &engine->random) : time->first;
 }
 
-static inline void start_skid(Engine *engine, Flight flight) {
-    const Machine *machine = engine->trial->setup->machine;
+static inline void start_skid(Engine *engine, PendingSample sample) {
     Time skid = draw(engine, &engine->sampler->skid) + draw(engine, &cursor_activity(engine->cursor)->skid) +
-                (machine ? draw(engine, &machine->lateness) : 0);
-    flight.time += skid;
+                (engine->machine ? draw(engine, &engine->machine->lateness) : 0);
+    sample.time += skid;
     GArray *skidding = engine->skidding;
-    if (skid == 0 || (skidding->len == 0 && flight.time - engine->delay < engine->cursor->segment.end)) {
-        read_stack(engine, flight);
+    if (skid == 0 || (skidding->len == 0 && sample.time - engine->delay < engine->cursor->segment.end)) {
+        read_stack(engine, sample);
         return;
     }
     size_t place = skidding->len;
-    while (place > engine->landed && g_array_index(skidding, Flight, place - 1).time > flight.time) place--;
-    g_array_insert_val(skidding, place, flight);
+    while (place > engine->landed && g_array_index(skidding, PendingSample, place - 1).time > sample.time) place--;
+    g_array_insert_val(skidding, place, sample);
 }
 
 static void end_skid(Engine *engine) {
-    Flight flight = g_array_index(engine->skidding, Flight, engine->landed++);
+    PendingSample sample = g_array_index(engine->skidding, PendingSample, engine->landed++);
     if (2 * engine->landed >= engine->skidding->len) {
         g_array_remove_range(engine->skidding, 0, engine->landed);
         engine->landed = 0;
     }
-    read_stack(engine, flight);
+    read_stack(engine, sample);
 }
 
 static Time tick_at_or_after(const Engine *engine, Time time) {
@@ -95,11 +94,11 @@ static Time tick_at_or_after(const Engine *engine, Time time) {
 
 // The kernel looks at a CPU timer only on the ticks that find the program running.
 static void notice_tick(Engine *engine) {
-    Flight flight = engine->at_tick;
+    PendingSample sample = engine->at_tick;
     engine->at_tick.time = NEVER;
-    engine->last_tick = flight.time;
+    engine->last_tick = sample.time;
     if (!is_asleep(engine))
-        start_skid(engine, flight);
+        start_skid(engine, sample);
     else if (engine->cursor->segment.begin > engine->give_up_time)
         engine->trial->lost++;
     else
@@ -108,22 +107,22 @@ static void notice_tick(Engine *engine) {
 
 inline void engine_fall_due(Engine *engine, Time time) {
     Time cost = engine->trial->schedule.cost;
-    if (engine->interference.machine)
-        cost = engine_leave_sample_on_machine(engine);
+    if (engine->machine)
+        cost = interference_next_sample(engine);
     else
         schedule_next(&engine->trial->schedule);
     if (!engine->sampler->tick)
-        start_skid(engine, (Flight){time, cost});
+        start_skid(engine, (PendingSample){time, cost});
     else if (engine->at_tick.time == NEVER && time > engine->last_tick)
-        engine->at_tick = (Flight){tick_at_or_after(engine, time), cost};
+        engine->at_tick = (PendingSample){tick_at_or_after(engine, time), cost};
     else
         engine->trial->lost++;
 }
 
 static void release_held(Engine *engine) {
-    Flight flight = {engine->held.time + engine->delay, engine->held.cost};
+    PendingSample sample = {engine->held.time + engine->delay, engine->held.cost};
     engine->held.time = NEVER;
-    read_stack(engine, flight);
+    read_stack(engine, sample);
 }
 
 static void take_truth(Engine *engine) {
@@ -145,8 +144,9 @@ static inline Event next_event(const Engine *engine, Time *time) {
         [RARE] = engine->rare_time,
         [WARM] = engine->cold_paid_until < engine->cold_until ? engine->cold_paid_until : NEVER,
         [RELEASE] = engine->held.time,
-        [LAND] = engine->skidding->len ? g_array_index(engine->skidding, Flight, engine->landed).time - engine->delay
-                                       : NEVER,
+        [LAND] = engine->skidding->len
+                     ? g_array_index(engine->skidding, PendingSample, engine->landed).time - engine->delay
+                     : NEVER,
         [TICK] = engine->at_tick.time == NEVER ? NEVER : engine->at_tick.time - engine->delay,
     };
     Event first = NOTHING;
@@ -166,7 +166,7 @@ static bool handle_rare(Engine *engine) {
     if (polls)
         engine->poll_time += trial->poll_interval;
     else
-        engine_interrupt(engine);
+        interference_interrupt(engine);
     engine->rare_time = MIN(engine->poll_time, engine->interruption_time);
     return !polls || trial->callbacks.keep_going(trial->callbacks.context, done);
 }
@@ -201,7 +201,7 @@ static bool run(Engine *engine) {
 bool engine_run(Trial *trial) {
     const Setup *setup = trial->setup;
     const Workload *workload = trial->cursor->timeline->workload;
-    g_autoptr(GArray) skidding = g_array_new(false, false, sizeof(Flight));
+    g_autoptr(GArray) skidding = g_array_new(false, false, sizeof(PendingSample));
     Time tick = setup->sampler.tick;
     // A sample that waits this long never lands: every tick finds the program asleep, or nothing can be interrupted.
     double patience = (double)setup->duration + 2 * (workload->longest_pass + workload->mean_pass) + 100 * (double)tick;
@@ -219,12 +219,10 @@ bool engine_run(Trial *trial) {
         .held.time = NEVER,
         .skidding = skidding,
         .give_up_time = setup->duration + (Time)fmin(patience, (double)LONGEST_TIME),
+        .machine = setup->machine,
         .interruption_time = NEVER,
     };
-    if (setup->machine) {
-        engine.interference = interference_start(setup, trial->cursor->timeline, trial->number);
-        engine_await_interruption(&engine, 0);
-    }
+    if (setup->machine) interference_start(&engine);
     engine.rare_time = MIN(engine.poll_time, engine.interruption_time);
     if (tick && setup->phase == RANDOM_PHASE) engine.tick_origin = -(Time)random_below(&engine.random, tick);
     return run(&engine);

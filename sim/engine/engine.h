@@ -21,3 +21,6 @@ typedef struct {
 
 // False if a callback stopped it.
 bool engine_run(Trial *trial);
+
+// How many interruptions a trial on the setup's machine meets, on average.
+double interference_mean_count(const Setup *setup);

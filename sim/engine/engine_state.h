@@ -1,17 +1,22 @@
-// What the engine's two files share: engine.c takes samples, and engine_machine.c lets a machine get in the way.
+// What the engine's two files share: engine.c takes samples, and interference.c lets a machine get in the way.
 //
 // The cursor runs on the undisturbed timeline, in "program time". What sampling costs the program is kept apart, as
 // the delay from there to the wall clock.
 #pragma once
 
 #include "sim/engine/engine.h"
-#include "sim/engine/interference.h"
 
 // A sample on its way.
 typedef struct {
     Time time; // of its next stage; NEVER where there is no sample
     Time cost;
-} Flight;
+} PendingSample;
+
+typedef struct {
+    Random random;
+    double preemption_rate, rate; // in a picosecond; `rate` includes the stalls that matter
+    double sleep_share;           // of what a CPU timer counts, the part spent in going to sleep and waking
+} Interference;
 
 typedef struct {
     Trial *trial;
@@ -21,12 +26,12 @@ typedef struct {
     bool disturbs;
     // What comes next.
     bool window_open, truth_taken;
-    Time close_time;  // wall time
-    Time poll_time;   // program time
-    Time rare_time;   // the sooner of that and the interruption's, so that the main loop looks at one
-    Flight at_tick;   // wall time
-    Flight held;      // program time
-    GArray *skidding; // Flights in order of wall time, from `landed` on
+    Time close_time;       // wall time
+    Time poll_time;        // program time
+    Time rare_time;        // the sooner of that and the interruption's, so that the main loop looks at one
+    PendingSample at_tick; // wall time
+    PendingSample held;    // program time
+    GArray *skidding;      // PendingSamples in order of wall time, from `landed` on
     size_t landed;
     Time tick_origin, last_tick, give_up_time;
     // The observer's effect.
@@ -35,6 +40,7 @@ typedef struct {
     Time overrun;   // delay since the pass began
     Time cold_until, cold_paid_until;
     // Only with a machine.
+    const Machine *machine;
     Interference interference;
     Time interruption_time; // program time
 } Engine;
@@ -48,8 +54,8 @@ static inline void hold_up_program(Engine *engine, Time delay) {
 void engine_fall_due(Engine *engine, Time time);
 
 // Moves the schedule past its sample, to when the machine can deliver another. Returns what the sample costs.
-Time engine_leave_sample_on_machine(Engine *engine);
+Time interference_next_sample(Engine *engine);
 
-// Sets `interruption_time` to the first after `now`; and plays out the one that is due then.
-void engine_await_interruption(Engine *engine, Time now);
-void engine_interrupt(Engine *engine);
+// Each of these sets `interruption_time` to the next. The second first plays out the one that is due.
+void interference_start(Engine *engine);
+void interference_interrupt(Engine *engine);

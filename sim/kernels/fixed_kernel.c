@@ -19,8 +19,8 @@ struct FixedKernel {
     Label labels[BLOCK];
     uint32_t doubtful[BLOCK + PHASE_TABLE_LISTED_AT_ONCE];
     Time step;            // of the last trial
-    SortedPhases *sorted; // for that step, once it has paid to make one
-    uint64_t missed;      // what a new ruler would have saved so far
+    SortedPhases *sorted; // for that step, once it has paid to sort them
+    uint64_t missed;      // what sorting anew would have saved so far
 };
 
 FixedKernel *fixed_kernel_new(void) {
@@ -42,31 +42,34 @@ static uint64_t floor_sum(uint64_t count, uint64_t modulus, uint64_t step, uint6
     return reach < modulus || step == 0 ? sum : sum + floor_sum(reach / modulus, step, modulus, reach % modulus);
 }
 
+// Samples at position, position + step... round the circle.
 typedef struct {
     FixedKernel *kernel;
     const PhaseTable *table;
     SplitCount *counts;
     Tally *tally;
     Time position, step;
-} Hand;
+} Progression;
 
-static void count_by_euclid(const Hand *hand, size_t batch, uint64_t slots) {
-    const PhaseTable *table = hand->table;
+static void count_by_euclid(const Progression *samples, size_t batch, uint64_t slots) {
+    const PhaseTable *table = samples->table;
     Time circle = guide_length(&table->guide);
-    uint64_t turns = floor_sum(slots, circle, hand->step, hand->position), left = slots;
+    uint64_t turns = floor_sum(slots, circle, samples->step, samples->position), left = slots;
     for (size_t arc = 0; arc < table->count; arc++) {
-        uint64_t beyond = floor_sum(slots, circle, hand->step, hand->position + circle - table->ends[arc]) - turns;
-        tally_add_hits(hand->tally, batch, phase_table_to_label(table, table->arcs[arc].label), left - beyond);
+        uint64_t beyond =
+            floor_sum(slots, circle, samples->step, samples->position + circle - table->ends[arc]) - turns;
+        tally_add_hits(samples->tally, batch, phase_table_to_label(table, table->arcs[arc].label), left - beyond);
         left = beyond;
     }
 }
 
 // Fills the kernel's labels, from `first` samples on. Where the rounding of a phase could show, whole ticks decide.
-WIDE_LOOPS static void read_block(const Hand *hand, uint64_t first, size_t count) {
-    FixedKernel *kernel = hand->kernel;
-    const PhaseTable *table = hand->table;
-    Time position = hand->position + (Time)first * hand->step;
-    uint64_t turn = phase_table_turn(table, position) + ((uint64_t)1 << 63), step = phase_table_turn(table, hand->step);
+WIDE_LOOPS static void read_block(const Progression *samples, uint64_t first, size_t count) {
+    FixedKernel *kernel = samples->kernel;
+    const PhaseTable *table = samples->table;
+    Time position = samples->position + (Time)first * samples->step;
+    uint64_t turn = phase_table_turn(table, position) + ((uint64_t)1 << 63),
+             step = phase_table_turn(table, samples->step);
 #pragma omp simd linear(turn : step)
     for (size_t i = 0; i < count; i++) {
         kernel->phases[i] = (int32_t)(turn >> 32);
@@ -74,39 +77,39 @@ WIDE_LOOPS static void read_block(const Hand *hand, uint64_t first, size_t count
     }
     size_t doubts = phase_table_read(table, kernel->phases, count, kernel->labels, kernel->doubtful);
     for (const uint32_t *i = kernel->doubtful; i < kernel->doubtful + doubts; i++)
-        kernel->labels[*i] = phase_table_label_at(table, position + *i * hand->step);
+        kernel->labels[*i] = phase_table_label_at(table, position + *i * samples->step);
 }
 
 // A visit adds to the run too, while that has room.
-static void count_by_visiting(const Hand *hand, uint64_t first, uint64_t end) {
+static void count_by_visiting(const Progression *samples, uint64_t first, uint64_t end) {
     for (size_t count; (count = MIN(end - first, BLOCK)) > 0; first += count) {
-        read_block(hand, first, count);
-        phase_table_record_run(hand->table, hand->kernel->labels, count, 1, hand->tally);
-        phase_table_count_labels(hand->kernel->labels, count, 1, hand->counts);
+        read_block(samples, first, count);
+        phase_table_record_run(samples->table, samples->kernel->labels, count, 1, samples->tally);
+        phase_table_count_labels(samples->kernel->labels, count, 1, samples->counts);
     }
 }
 
 // Adds to the run without counting.
-static void record_run(const Hand *hand, uint64_t slots) {
-    Tally *tally = hand->tally;
-    Time circle = guide_length(&hand->table->guide);
+static void record_run(const Progression *samples, uint64_t slots) {
+    Tally *tally = samples->tally;
+    Time circle = guide_length(&samples->table->guide);
     size_t start = tally->run_length, length = MIN(slots, tally->shape.run_capacity - start), done = 0;
     if (length == 0) return;
-    // After this many samples the hand is back where it started.
-    size_t distinct = MIN(length, circle / greatest_common_divisor(circle, hand->step));
+    // After this many samples the position is back where it started.
+    size_t distinct = MIN(length, circle / greatest_common_divisor(circle, samples->step));
     for (size_t count; (count = MIN(distinct - done, BLOCK)) > 0; done += count) {
-        read_block(hand, done, count);
-        phase_table_record_run(hand->table, hand->kernel->labels, count, 1, tally);
+        read_block(samples, done, count);
+        phase_table_record_run(samples->table, samples->kernel->labels, count, 1, tally);
     }
     Label *run = tally->run + start;
     for (; done < length; done *= 2) memcpy(run + done, run, MIN(done, length - done) * sizeof *run);
     tally->run_length = start + length;
 }
 
-// A ruler serves only one step and about one number of slots, so it is made once going without has cost as much.
-static const SortedPhases *sorted_phases_for(const Hand *hand, uint64_t slots) {
-    FixedKernel *kernel = hand->kernel;
-    uint64_t arcs = hand->table->count, without = MIN(slots, VISITS_PER_EUCLID_ARC * arcs);
+// Sorted phases serve one step and about one number of slots, so they are made once going without has cost as much.
+static const SortedPhases *sorted_phases_for(const Progression *samples, uint64_t slots) {
+    FixedKernel *kernel = samples->kernel;
+    uint64_t arcs = samples->table->count, without = MIN(slots, VISITS_PER_EUCLID_ARC * arcs);
     uint64_t at_best = VISITS_PER_SEARCHED_ARC * arcs;
     if (slots > MOST_SORTED_PHASES || at_best >= without) return NULL;
     bool fits = kernel->sorted && sorted_phases_count(kernel->sorted) <= slots &&
@@ -116,7 +119,7 @@ static const SortedPhases *sorted_phases_for(const Hand *hand, uint64_t slots) {
     sorted_phases_free(kernel->sorted);
     kernel->missed = 0;
     // Trials differ by one slot with their phase.
-    return kernel->sorted = sorted_phases_new(guide_length(&hand->table->guide), hand->step, slots - 1);
+    return kernel->sorted = sorted_phases_new(guide_length(&samples->table->guide), samples->step, slots - 1);
 }
 
 bool fixed_kernel_counts(size_t arcs, double slots) {
@@ -124,38 +127,39 @@ bool fixed_kernel_counts(size_t arcs, double slots) {
 }
 
 // Returns how many of the slots it took: all, unless it is time to poll.
-static uint64_t count_some(const Hand *hand, size_t batch, uint64_t slots) {
-    const SortedPhases *sorted = sorted_phases_for(hand, slots);
-    if (!sorted && fixed_kernel_counts(hand->table->count, (double)slots)) {
-        record_run(hand, slots);
-        count_by_euclid(hand, batch, slots);
+static uint64_t count_some(const Progression *samples, size_t batch, uint64_t slots) {
+    const SortedPhases *sorted = sorted_phases_for(samples, slots);
+    if (!sorted && fixed_kernel_counts(samples->table->count, (double)slots)) {
+        record_run(samples, slots);
+        count_by_euclid(samples, batch, slots);
         return slots;
     }
     uint64_t searched = sorted ? sorted_phases_count(sorted) : 0;
     if (sorted) {
-        record_run(hand, searched);
-        sorted_phases_tally(sorted, hand->table, hand->position, hand->counts);
+        record_run(samples, searched);
+        sorted_phases_tally(sorted, samples->table, samples->position, samples->counts);
     }
-    count_by_visiting(hand, searched, slots = MIN(slots, VISITS_PER_POLL));
-    tally_take_counts(hand->tally, batch, hand->counts);
+    count_by_visiting(samples, searched, slots = MIN(slots, VISITS_PER_POLL));
+    tally_take_counts(samples->tally, batch, samples->counts);
     return slots;
 }
 
 bool fixed_kernel_run(FixedKernel *kernel, Trial *trial, const PhaseWindow *window) {
     Time circle = guide_length(&window->table->guide), first = trial->schedule.due, gap = trial->schedule.cadence.gap;
     uint64_t slots = first < window->length ? (window->length - first + gap - 1) / gap : 0;
-    Hand hand = {kernel, window->table, window->counts, trial->tally, (window->start + first) % circle, gap % circle};
-    if (kernel->step != hand.step) {
+    Progression samples = {kernel,      window->table, window->counts, trial->tally, (window->start + first) % circle,
+                           gap % circle};
+    if (kernel->step != samples.step) {
         g_clear_pointer(&kernel->sorted, sorted_phases_free);
-        kernel->step = hand.step;
+        kernel->step = samples.step;
         kernel->missed = 0;
     }
     const TallyShape *shape = &trial->tally->shape;
     for (uint64_t done = 0, part; done < slots; done += part) {
         size_t batch = MIN(done / shape->batch_slots, shape->batches - 1);
         uint64_t end = batch + 1 < shape->batches ? MIN((batch + 1) * shape->batch_slots, slots) : slots;
-        part = count_some(&hand, batch, end - done);
-        hand.position = (hand.position + (Time)part * hand.step) % circle;
+        part = count_some(&samples, batch, end - done);
+        samples.position = (samples.position + (Time)part * samples.step) % circle;
         const Callbacks *callbacks = &trial->callbacks;
         if (part == VISITS_PER_POLL && callbacks->keep_going &&
             !callbacks->keep_going(callbacks->context, (double)done / (double)slots))

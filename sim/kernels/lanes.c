@@ -135,8 +135,8 @@ INLINE void turn_any_over(const Placing *placing, const Draws *next, size_t rows
                   lane_stride);
 }
 
-static void turn_over(const Placing *placing, const Draws *next, size_t rows, int32_t *block, const PhaseTable *table,
-                      SplitCount *counts, bool by_lane) {
+static void place_and_count(const Placing *placing, const Draws *next, size_t rows, int32_t *block,
+                            const PhaseTable *table, SplitCount *counts, bool by_lane) {
     if (by_lane)
         turn_any_over(placing, next, rows, block, table, counts, LANE_COUNTS);
     else
@@ -174,4 +174,4 @@ static void count_above(const int32_t *phases, size_t rows, const Arc *arcs, siz
         if (i + left == arc_count) count_some(phases, rows, arcs + i, left, above + i * WIDTH);
 }
 
-const Lanes G_PASTE(LANES_, LANES_NAME) = {G_STRINGIFY(LANES_NAME), WIDTH, draw, place, count_above, turn_over};
+const Lanes G_PASTE(LANES_, LANES_NAME) = {G_STRINGIFY(LANES_NAME), WIDTH, draw, place, count_above, place_and_count};

@@ -9,7 +9,7 @@
 
 enum { MOST_LANES = 16, MOST_ROWS = 320 };
 
-// A block has this many more rows than it uses, which turn_over spoils.
+// A block has this many more rows than it uses, which place_and_count spoils.
 enum { SPARE_ROWS = 8 };
 
 // Not round, so that the lanes' counts do not compete for one part of the cache.
@@ -41,8 +41,8 @@ typedef struct {
     void (*count_above)(const int32_t *phases, size_t rows, const Arc *arcs, size_t arc_count, int32_t *above);
     // The same as `place`, but it looks the phases up and counts them. That leaves the vector units idle, so the
     // placing and drawing come almost free. With `by_lane`, each lane has LANE_COUNTS counts of its own.
-    void (*turn_over)(const Placing *placing, const Draws *next, size_t rows, int32_t *block, const PhaseTable *table,
-                      SplitCount *counts, bool by_lane);
+    void (*place_and_count)(const Placing *placing, const Draws *next, size_t rows, int32_t *block,
+                            const PhaseTable *table, SplitCount *counts, bool by_lane);
 } Lanes;
 
 // Those that this CPU can run, widest first, ending with NULL.

@@ -35,7 +35,7 @@ typedef struct {
     int64_t x;             // before that sample
     size_t used;           // lanes with a sample in the window
     size_t last_rows;      // how many the last of them has; the others are full
-} Sweep;
+} Scan;
 
 VectorKernel *vector_kernel_new(double slots) {
     VectorKernel *kernel = g_aligned_alloc0(1, sizeof *kernel, 64);
@@ -62,150 +62,148 @@ static void adopt_cadence(VectorKernel *kernel, const Cadence *cadence, const Ph
 }
 
 // How many of a lane's samples are in the window, given the index and x before it.
-static size_t rows_in_window(const Sweep *sweep, size_t lane, uint64_t index, int64_t x) {
-    const Cadence *cadence = &sweep->kernel->cadence;
-    const int32_t *sums = sweep->kernel->block + lane;
-    size_t rows = sweep->kernel->rows, width = sweep->width;
-    Time over = cadence_offset(cadence, index + rows - 1, x + sums[(rows - 1) * width]) - sweep->limit;
+static size_t rows_in_window(const Scan *scan, size_t lane, uint64_t index, int64_t x) {
+    const Cadence *cadence = &scan->kernel->cadence;
+    const int32_t *sums = scan->kernel->block + lane;
+    size_t rows = scan->kernel->rows, width = scan->width;
+    Time over = cadence_offset(cadence, index + rows - 1, x + sums[(rows - 1) * width]) - scan->limit;
     if (over < 0) return rows;
     // Even gaps give a close guess.
     size_t count = rows - 1 - MIN((size_t)(over / cadence->gap), rows - 1);
-    while (count > 0 && cadence_offset(cadence, index + count - 1, x + sums[(count - 1) * width]) >= sweep->limit)
+    while (count > 0 && cadence_offset(cadence, index + count - 1, x + sums[(count - 1) * width]) >= scan->limit)
         count--;
-    while (cadence_offset(cadence, index + count, x + sums[count * width]) < sweep->limit) count++;
+    while (cadence_offset(cadence, index + count, x + sums[count * width]) < scan->limit) count++;
     return count;
 }
 
 // Gives each lane its starting phase. Returns whether the window goes on past this block.
-static bool anchor_lanes(Sweep *sweep) {
-    VectorKernel *kernel = sweep->kernel;
-    size_t rows = kernel->rows, width = sweep->width;
+static bool anchor_lanes(Scan *scan) {
+    VectorKernel *kernel = scan->kernel;
+    size_t rows = kernel->rows, width = scan->width;
     const int32_t *totals = kernel->block + (rows - 1) * width;
-    int64_t x = sweep->x;
-    uint64_t phase = sweep->origin_phase + sweep->index * kernel->gap_phase, chunk_phase = rows * kernel->gap_phase;
+    int64_t x = scan->x;
+    uint64_t phase = scan->origin_phase + scan->index * kernel->gap_phase, chunk_phase = rows * kernel->gap_phase;
     for (size_t lane = 0; lane < width; lane++, phase += chunk_phase) {
         kernel->placing.by_lane[lane] = (uint32_t)((phase + x * kernel->unit_phase) >> 32) + (uint32_t)HALF_TURN;
         x += kernel->cadence.sums ? totals[lane] : 0;
     }
-    sweep->x = x;
-    for (sweep->used = width; sweep->used > 0; sweep->used--) {
-        size_t lane = sweep->used - 1;
+    scan->x = x;
+    for (scan->used = width; scan->used > 0; scan->used--) {
+        size_t lane = scan->used - 1;
         x -= kernel->cadence.sums ? totals[lane] : 0;
-        sweep->last_rows = rows_in_window(sweep, lane, sweep->index + lane * rows, x);
-        if (sweep->last_rows > 0) break;
+        scan->last_rows = rows_in_window(scan, lane, scan->index + lane * rows, x);
+        if (scan->last_rows > 0) break;
     }
-    sweep->index += width * rows;
-    return sweep->used == width && sweep->last_rows == rows;
+    scan->index += width * rows;
+    return scan->used == width && scan->last_rows == rows;
 }
 
-static size_t rows_of(const Sweep *sweep, size_t lane) {
-    return lane + 1 == sweep->used ? sweep->last_rows : sweep->kernel->rows;
+static size_t rows_of(const Scan *scan, size_t lane) {
+    return lane + 1 == scan->used ? scan->last_rows : scan->kernel->rows;
 }
 
 // How many lanes, from `lane` on, count toward the same batch. Closes the batch before where that is full.
-static size_t open_batch_at(Sweep *sweep, size_t lane) {
-    VectorKernel *kernel = sweep->kernel;
-    size_t last = sweep->tally->shape.batches - 1, chunk = sweep->chunk + lane;
-    if (sweep->counted_batch < last && chunk == (sweep->counted_batch + 1) * kernel->chunks_per_batch)
-        tally_take_counts(sweep->tally, sweep->counted_batch++, sweep->counts);
-    size_t left = sweep->used - lane;
-    return sweep->counted_batch < last ? MIN((sweep->counted_batch + 1) * kernel->chunks_per_batch - chunk, left)
-                                       : left;
+static size_t open_batch_at(Scan *scan, size_t lane) {
+    VectorKernel *kernel = scan->kernel;
+    size_t last = scan->tally->shape.batches - 1, chunk = scan->chunk + lane;
+    if (scan->counted_batch < last && chunk == (scan->counted_batch + 1) * kernel->chunks_per_batch)
+        tally_take_counts(scan->tally, scan->counted_batch++, scan->counts);
+    size_t left = scan->used - lane;
+    return scan->counted_batch < last ? MIN((scan->counted_batch + 1) * kernel->chunks_per_batch - chunk, left) : left;
 }
 
-static void count_by_comparing(Sweep *sweep) {
-    VectorKernel *kernel = sweep->kernel;
-    const PhaseTable *table = sweep->table;
-    size_t width = sweep->width, last = table->count - 1, rows = kernel->rows, used = sweep->used;
+static void count_by_comparing(Scan *scan) {
+    VectorKernel *kernel = scan->kernel;
+    const PhaseTable *table = scan->table;
+    size_t width = scan->width, last = table->count - 1, rows = kernel->rows, used = scan->used;
     // Phases past the window's end become the lowest there is, which is past no arc.
-    for (size_t row = sweep->last_rows; row < rows; row++) kernel->phases[row * width + used - 1] = INT32_MIN;
+    for (size_t row = scan->last_rows; row < rows; row++) kernel->phases[row * width + used - 1] = INT32_MIN;
     int32_t above[MOST_COMPARED_ARCS * MOST_LANES] __attribute__((aligned(64)));
-    sweep->schedule->lanes->count_above(kernel->phases, rows, table->arcs, last, above);
+    scan->schedule->lanes->count_above(kernel->phases, rows, table->arcs, last, above);
     for (size_t first = 0, end; first < used; first = end) {
-        end = first + open_batch_at(sweep, first);
-        uint32_t left = (end - first - 1) * rows + rows_of(sweep, end - 1);
+        end = first + open_batch_at(scan, first);
+        uint32_t left = (end - first - 1) * rows + rows_of(scan, end - 1);
         for (size_t arc = 0; arc < last; arc++) {
             uint32_t beyond = 0;
 #pragma GCC unroll 8
             for (size_t lane = first; lane < end; lane++) beyond += above[arc * width + lane];
-            sweep->counts[table->arcs[arc].label].halves[0] += left - beyond;
+            scan->counts[table->arcs[arc].label].halves[0] += left - beyond;
             left = beyond;
         }
-        sweep->counts[table->arcs[last].label].halves[0] += left;
+        scan->counts[table->arcs[last].label].halves[0] += left;
     }
 }
 
-static void count_stretch(const Sweep *sweep, bool already_read, size_t first, size_t count, size_t stride) {
+static void count_stretch(const Scan *scan, bool already_read, size_t first, size_t count, size_t stride) {
     if (already_read)
-        phase_table_count_labels(sweep->kernel->labels + first, count, stride, sweep->counts);
+        phase_table_count_labels(scan->kernel->labels + first, count, stride, scan->counts);
     else
-        phase_table_count_phases(sweep->table, sweep->kernel->phases + first, count, stride, sweep->counts);
+        phase_table_count_phases(scan->table, scan->kernel->phases + first, count, stride, scan->counts);
 }
 
-static void count_by_looking_up(Sweep *sweep, bool already_read) {
-    VectorKernel *kernel = sweep->kernel;
-    size_t width = sweep->width;
-    for (size_t first = 0, end; first < sweep->used; first = end) {
-        end = first + open_batch_at(sweep, first);
+static void count_by_looking_up(Scan *scan, bool already_read) {
+    VectorKernel *kernel = scan->kernel;
+    size_t width = scan->width;
+    for (size_t first = 0, end; first < scan->used; first = end) {
+        end = first + open_batch_at(scan, first);
         // Rows that count toward one batch in every lane lie side by side.
-        size_t whole_rows = end - first == width ? rows_of(sweep, end - 1) : 0;
-        count_stretch(sweep, already_read, 0, whole_rows * width, 1);
+        size_t whole_rows = end - first == width ? rows_of(scan, end - 1) : 0;
+        count_stretch(scan, already_read, 0, whole_rows * width, 1);
         for (size_t lane = first; lane < end && whole_rows < kernel->rows; lane++)
-            count_stretch(sweep, already_read, whole_rows * width + lane, rows_of(sweep, lane) - whole_rows, width);
+            count_stretch(scan, already_read, whole_rows * width + lane, rows_of(scan, lane) - whole_rows, width);
     }
 }
 
-static void record_run(const Sweep *sweep) {
-    for (size_t lane = 0; lane < sweep->used; lane++)
-        phase_table_record_run(sweep->table, sweep->kernel->labels + lane, rows_of(sweep, lane), sweep->width,
-                               sweep->tally);
+static void record_run(const Scan *scan) {
+    for (size_t lane = 0; lane < scan->used; lane++)
+        phase_table_record_run(scan->table, scan->kernel->labels + lane, rows_of(scan, lane), scan->width, scan->tally);
 }
 
-static Draws next_draws(const Sweep *sweep) {
-    const VectorKernel *kernel = sweep->kernel;
-    return (Draws){kernel->cadence.draw, sweep->schedule->key, sweep->index, kernel->rows, 1, kernel->cadence.sums};
+static Draws next_draws(const Scan *scan) {
+    const VectorKernel *kernel = scan->kernel;
+    return (Draws){kernel->cadence.draw, scan->schedule->key, scan->index, kernel->rows, 1, kernel->cadence.sums};
 }
 
 // Counts a full block in one pass, where its lanes are all of one batch or each of its own. Returns whether it did.
-static bool turn_block_over(Sweep *sweep, const Draws *next) {
-    VectorKernel *kernel = sweep->kernel;
-    const Lanes *lanes = sweep->schedule->lanes;
-    if (open_batch_at(sweep, 0) == sweep->width) {
-        lanes->turn_over(&kernel->placing, next, kernel->rows, kernel->block, sweep->table, sweep->counts, false);
+static bool count_in_one_pass(Scan *scan, const Draws *next) {
+    VectorKernel *kernel = scan->kernel;
+    const Lanes *lanes = scan->schedule->lanes;
+    if (open_batch_at(scan, 0) == scan->width) {
+        lanes->place_and_count(&kernel->placing, next, kernel->rows, kernel->block, scan->table, scan->counts, false);
         return true;
     }
-    if (kernel->chunks_per_batch > 1 || sweep->table->dropped >= LANE_COUNTS) return false;
+    if (kernel->chunks_per_batch > 1 || scan->table->dropped >= LANE_COUNTS) return false;
     if (!kernel->lane_counts) kernel->lane_counts = g_new0(SplitCount, MOST_LANES * LANE_COUNTS);
-    lanes->turn_over(&kernel->placing, next, kernel->rows, kernel->block, sweep->table, kernel->lane_counts, true);
-    size_t last = sweep->tally->shape.batches - 1;
-    for (size_t lane = 0; lane < sweep->width; lane++)
-        tally_take_counts(sweep->tally, MIN(sweep->chunk + lane, last), kernel->lane_counts + lane * LANE_COUNTS);
-    sweep->counted_batch = MIN(sweep->chunk + sweep->width, last);
+    lanes->place_and_count(&kernel->placing, next, kernel->rows, kernel->block, scan->table, kernel->lane_counts, true);
+    size_t last = scan->tally->shape.batches - 1;
+    for (size_t lane = 0; lane < scan->width; lane++)
+        tally_take_counts(scan->tally, MIN(scan->chunk + lane, last), kernel->lane_counts + lane * LANE_COUNTS);
+    scan->counted_batch = MIN(scan->chunk + scan->width, last);
     return true;
 }
 
 // Takes a block of draws. Returns whether the window goes on, and then leaves the next block's.
-static bool sweep_block(Sweep *sweep) {
-    VectorKernel *kernel = sweep->kernel;
-    const PhaseTable *table = sweep->table;
-    bool open = anchor_lanes(sweep);
-    if (sweep->used == 0) return false;
-    Draws next = next_draws(sweep);
-    bool records = sweep->tally->run_length < sweep->tally->shape.run_capacity;
+static bool scan_block(Scan *scan) {
+    VectorKernel *kernel = scan->kernel;
+    const PhaseTable *table = scan->table;
+    bool open = anchor_lanes(scan);
+    if (scan->used == 0) return false;
+    Draws next = next_draws(scan);
+    bool records = scan->tally->run_length < scan->tally->shape.run_capacity;
     bool compares = table->count <= MOST_COMPARED_ARCS,
          reads = records || (!compares && phase_table_wants_reading(table));
-    if (!open || compares || reads || !turn_block_over(sweep, &next)) {
-        sweep->schedule->lanes->place(&kernel->placing, open ? &next : NULL, kernel->rows, kernel->block,
-                                      kernel->phases);
+    if (!open || compares || reads || !count_in_one_pass(scan, &next)) {
+        scan->schedule->lanes->place(&kernel->placing, open ? &next : NULL, kernel->rows, kernel->block,
+                                     kernel->phases);
         if (reads)
-            phase_table_read(table, kernel->phases, kernel->rows * sweep->width, kernel->labels, kernel->doubtful);
-        if (records) record_run(sweep);
+            phase_table_read(table, kernel->phases, kernel->rows * scan->width, kernel->labels, kernel->doubtful);
+        if (records) record_run(scan);
         if (compares)
-            count_by_comparing(sweep);
+            count_by_comparing(scan);
         else
-            count_by_looking_up(sweep, reads);
+            count_by_looking_up(scan, reads);
     }
-    sweep->chunk += sweep->width;
+    scan->chunk += scan->width;
     return open;
 }
 
@@ -217,23 +215,23 @@ bool vector_kernel_run(VectorKernel *kernel, Trial *trial, const PhaseWindow *wi
               phase_table_to_label(window->table, phase_table_label_at(window->table, window->start + schedule->due)));
 
     adopt_cadence(kernel, &schedule->cadence, window->table);
-    Sweep sweep = {.kernel = kernel,
-                   .table = window->table,
-                   .schedule = schedule,
-                   .tally = trial->tally,
-                   .counts = window->counts,
-                   .width = schedule->lanes->width,
-                   .limit = window->length - schedule->origin,
-                   .origin_phase = phase_table_turn(window->table, window->start + schedule->origin),
-                   .index = schedule->index + 1};
-    Draws draws = next_draws(&sweep);
+    Scan scan = {.kernel = kernel,
+                 .table = window->table,
+                 .schedule = schedule,
+                 .tally = trial->tally,
+                 .counts = window->counts,
+                 .width = schedule->lanes->width,
+                 .limit = window->length - schedule->origin,
+                 .origin_phase = phase_table_turn(window->table, window->start + schedule->origin),
+                 .index = schedule->index + 1};
+    Draws draws = next_draws(&scan);
     schedule->lanes->draw(&draws, kernel->rows, kernel->block);
     const Callbacks *callbacks = &trial->callbacks;
     bool going = true;
-    for (uint64_t blocks = 1; going && sweep_block(&sweep); blocks++)
+    for (uint64_t blocks = 1; going && scan_block(&scan); blocks++)
         if (blocks % BLOCKS_PER_POLL == 0 && callbacks->keep_going)
             going = callbacks->keep_going(callbacks->context,
-                                          (double)sweep.index * (double)schedule->cadence.gap / (double)sweep.limit);
-    tally_take_counts(trial->tally, sweep.counted_batch, sweep.counts);
+                                          (double)scan.index * (double)schedule->cadence.gap / (double)scan.limit);
+    tally_take_counts(trial->tally, scan.counted_batch, scan.counts);
     return going;
 }

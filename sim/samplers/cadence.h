@@ -20,6 +20,7 @@ typedef enum { DRAW_NONE, DRAW_UNIFORM, DRAW_EXPONENTIAL } DrawKind;
 typedef struct {
     Time gap;
     double unit;
+    double sd; // of a draw, in ticks
     DrawKind draw;
     bool sums;      // errors add up
     bool irregular; // a sleep that the formula cannot express: each gap adds its own cost and wake-up
@@ -27,7 +28,7 @@ typedef struct {
 
 // Its draws are uniform over `width` ticks, which may be 0.
 static inline Cadence uniform_cadence(Time gap, double width, bool sums) {
-    return (Cadence){gap, width / UNIFORM_SPAN, width > 0 ? DRAW_UNIFORM : DRAW_NONE, sums, false};
+    return (Cadence){gap, width / UNIFORM_SPAN, width / sqrt(12), width > 0 ? DRAW_UNIFORM : DRAW_NONE, sums, false};
 }
 
 static inline Time cadence_offset(const Cadence *cadence, uint64_t index, int64_t x) {

@@ -5,14 +5,9 @@ static Cadence cadence(const Sampler *sampler) {
     return sampler->pauses ? SLEEP_SAMPLER.cadence(sampler) : uniform_cadence(sampler->period, 0, true);
 }
 
-static Timing timing(const Sampler *sampler) {
-    return sampler->pauses ? SLEEP_SAMPLER.timing(sampler) : (Timing){.rule = TIMING_FIXED};
-}
-
 const SamplerType FIXED_SAMPLER = {
     .name = "fixed",
     .about = "One sample each period, exactly, as perf's clock events and eBPF profilers take them.",
     .timer = TIMER_REPEATS,
     .cadence = cadence,
-    .timing = timing,
 };

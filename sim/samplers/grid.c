@@ -5,10 +5,6 @@ static Cadence cadence(const Sampler *sampler) {
     return uniform_cadence(sampler->period, 2 * sampler->jitter * (double)sampler->period, false);
 }
 
-static Timing timing(const Sampler *sampler) {
-    return (Timing){TIMING_GRID, .scatter = sampler->jitter / sqrt(3)};
-}
-
 const SamplerType GRID_SAMPLER = {
     .name = "grid",
     .about = "Each sample is off a fixed grid by up to --jitter. Errors don't add up. At 50% it is never worse than "
@@ -17,5 +13,4 @@ const SamplerType GRID_SAMPLER = {
     .most_jitter = 0.5,
     .why_no_lock = "One sample at a random point of each period cannot lock onto any loop.",
     .cadence = cadence,
-    .timing = timing,
 };

@@ -5,10 +5,6 @@ static Cadence cadence(const Sampler *sampler) {
     return uniform_cadence(sampler->period, 2 * sampler->jitter * (double)sampler->period, true);
 }
 
-static Timing timing(const Sampler *sampler) {
-    return (Timing){TIMING_JITTER, .wander = sampler->jitter / sqrt(3)};
-}
-
 const SamplerType JITTER_SAMPLER = {
     .name = "jitter",
     .about = "Each gap is the period, give or take --jitter. Errors add up, so the phase wanders.",
@@ -16,5 +12,4 @@ const SamplerType JITTER_SAMPLER = {
     .timer = TIMER_REARMED,
     .most_jitter = 1,
     .cadence = cadence,
-    .timing = timing,
 };

@@ -2,11 +2,8 @@
 #include "sim/samplers/sampler.h"
 
 static Cadence cadence(const Sampler *sampler) {
-    return (Cadence){sampler->period, (double)sampler->period / EXPONENTIAL_MEAN, DRAW_EXPONENTIAL, .sums = true};
-}
-
-static Timing timing(const Sampler *sampler G_GNUC_UNUSED) {
-    return (Timing){TIMING_POISSON, .wander = 1};
+    double mean = (double)sampler->period;
+    return (Cadence){sampler->period, mean / EXPONENTIAL_MEAN, mean, DRAW_EXPONENTIAL, .sums = true};
 }
 
 const SamplerType POISSON_SAMPLER = {
@@ -16,5 +13,4 @@ const SamplerType POISSON_SAMPLER = {
     .longest_period = 24 * HOUR, // so that the longest gap fits in a Time
     .why_no_lock = "Exponential gaps cannot lock onto any loop.",
     .cadence = cadence,
-    .timing = timing,
 };

@@ -15,14 +15,19 @@ double sampler_mean_gap(const Sampler *sampler) {
 }
 
 Timing sampler_timing(const Sampler *sampler) {
-    double gap = sampler_mean_gap(sampler);
-    Timing timing = sampler->type->timing(sampler);
-    if (timing.wander == 0 && timing.scatter == 0) timing.rule = TIMING_FIXED;
-    timing.period_ns = gap / NANOSECOND;
-    timing.tick_ns = (double)sampler->tick / NANOSECOND;
+    Cadence cadence = sampler_cadence(sampler);
+    TimingRule rule = cadence.sd == 0                    ? TIMING_FIXED
+                      : cadence.draw == DRAW_EXPONENTIAL ? TIMING_POISSON
+                      : cadence.sums                     ? TIMING_JITTER
+                                                         : TIMING_GRID;
+    double gap = sampler_mean_gap(sampler), wander = cadence.sums ? cadence.sd : 0;
     // Skid is a time, which cannot be set beside a count of events.
-    if (sampler->clock != CLOCK_EVENT) timing.scatter = hypot(timing.scatter, distribution_sd(&sampler->skid) / gap);
-    return timing;
+    double skid = sampler->clock == CLOCK_EVENT ? 0 : distribution_sd(&sampler->skid);
+    return (Timing){.rule = rule,
+                    .period_ns = gap / NANOSECOND,
+                    .wander = wander / gap,
+                    .scatter = hypot(cadence.sd - wander, skid) / gap,
+                    .tick_ns = (double)sampler->tick / NANOSECOND};
 }
 
 ShortText sampler_text(const Sampler *sampler) {

@@ -20,7 +20,6 @@ typedef struct {
     Time longest_period;     // 0 for no limit of its own
     const char *why_no_lock; // where, at its most jitter, it is as good as independent samples on any program
     Cadence (*cadence)(const Sampler *sampler);
-    Timing (*timing)(const Sampler *sampler); // the rule, wander and scatter; sampler_timing adds the rest
 } SamplerType;
 
 // The table, in the order of `simprof list samplers`. X is nothing to declare the records, and & to point to them.

@@ -7,7 +7,7 @@
 #define LANES_WIDTH 16
 #include "sim/kernels/lanes.c" // NOLINT(bugprone-suspicious-include)
 
-// The counting kernel makes its ruler only after a dozen trials or so.
+// The counting kernel sorts its phases only after a dozen trials or so.
 enum { CASES = 150, LONG_LOOPS = 80, TRIALS = 4, FIXED_TRIALS = 30 };
 
 static Workload *any_workload(uint64_t seed, Time scale) {

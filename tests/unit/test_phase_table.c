@@ -83,7 +83,7 @@ static void arcs_may_end_on_a_cells_edge_or_hold_no_phase(void **state G_GNUC_UN
     }
 }
 
-static void a_ruler_counts_as_visiting_does(void **state G_GNUC_UNUSED) {
+static void sorted_phases_count_as_visiting_does(void **state G_GNUC_UNUSED) {
     g_autoptr(Workload) workload =
         workload_of("steps: [{name: a, time: 1ps}, {name: b, time: 7ps}, {name: c, time: 13ps}, {name: a, time: 3ps}]");
     PhaseTable *table = phase_table_of(workload, false);
@@ -105,6 +105,6 @@ static void a_ruler_counts_as_visiting_does(void **state G_GNUC_UNUSED) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(cells_read_as_a_search_does),
                                        cmocka_unit_test(arcs_may_end_on_a_cells_edge_or_hold_no_phase),
-                                       cmocka_unit_test(a_ruler_counts_as_visiting_does)};
+                                       cmocka_unit_test(sorted_phases_count_as_visiting_does)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

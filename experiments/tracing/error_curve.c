@@ -1,23 +1,24 @@
-#include "experiments/advise/error_curve.h"
+#include "experiments/tracing/error_curve.h"
 
 #include "experiments/simulate/diagnosis.h"
 
-enum { LADDER_TRIALS = 200 };
+enum { SHORTER_RUN_TRIALS = 200 };
 
-bool climb_down(const Study *study, const Result *result, ErrorCurve *curve, Progress progress, GError **error) {
+bool measure_error_curve(const Study *study, const Result *result, ErrorCurve *curve, Progress progress,
+                         GError **error) {
     Finding finding = diagnose(result).finding;
     *curve = (ErrorCurve){1,
                           {(double)result->setup.duration},
                           {largest_error(result, &(size_t){0})},
                           finding == FINDING_SOUND || finding == FINDING_NOISY || finding == FINDING_BEATING};
-    Study brief = study_aside(study, MIN(study->trials, LADDER_TRIALS));
-    for (; curve->count < MOST_RUNGS; curve->count++) {
+    Study brief = study_aside(study, MIN(study->trials, SHORTER_RUN_TRIALS));
+    for (; curve->count < MOST_CURVE_POINTS; curve->count++) {
         double shrink = pow(10, -0.5 * (double)curve->count);
         if (result->samples * shrink < 0.99) break;
         Setup setup = result->setup;
         setup.duration = MAX(llround((double)setup.duration * shrink), 1);
         g_autofree Result *shorter =
-            simulate(&brief, &setup, progress_part(progress, (double)curve->count, MOST_RUNGS), error);
+            simulate(&brief, &setup, progress_part(progress, (double)curve->count, MOST_CURVE_POINTS), error);
         if (!shorter) return false;
         curve->durations[curve->count] = (double)setup.duration;
         curve->errors[curve->count] = largest_error(shorter, &(size_t){0});

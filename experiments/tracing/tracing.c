@@ -4,7 +4,7 @@
 //     measured self time of f = self time of f + c / 2 (calls of f + calls that f makes)
 //
 // Check value: a=10ns,b=90ns at c = 100 ns reads a as 60 / 200 = 30%.
-#include "experiments/tracing.h"
+#include "experiments/tracing/tracing.h"
 
 // A mean pass, by stack.
 typedef struct {
