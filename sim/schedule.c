@@ -23,16 +23,16 @@ void schedule_start(Schedule *schedule, const Sampler *sampler, const Lanes *lan
     Random random = random_stream(seed, trial, STREAM_TIMER);
     Time anywhere = (Time)random_below(&random, sampler->period);
     Time first = sampler->first == FIRST_RANDOM ? anywhere : sampler->first == FIRST_PERIOD ? sampler->period : 0;
-    uint64_t key = random_bits(&random);
-    Cadence cadence = sampler_cadence(sampler);
+    // Field by field, since clearing the buffer would be much of a short trial's work.
+    schedule->cost = sampler->cost.first;
+    schedule->sampler = sampler;
+    schedule->lanes = lanes;
+    schedule->cadence = sampler_cadence(sampler);
+    schedule->key = random_bits(&random);
+    schedule->random = random;
+    schedule->index = schedule->x = schedule->buffered_until = 0;
     // On a grid, the point before the first can be moved into the window.
-    *schedule = (Schedule){.cost = sampler->cost.first,
-                           .sampler = sampler,
-                           .lanes = lanes,
-                           .cadence = cadence,
-                           .random = random,
-                           .key = key,
-                           .origin = cadence.sums ? first : first - sampler->period};
+    schedule->origin = schedule->cadence.sums ? first : first - sampler->period;
     settle(schedule);
     while (schedule->due < 0) schedule_next(schedule);
 }
