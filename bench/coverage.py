@@ -1,55 +1,166 @@
-"""Measures the robust interval's coverage and width, as the Markdown tables of docs/intervals.md.
+"""Measures the robust interval on cells drawn at random, and prints the table of docs/intervals.md.
 
-usage: coverage.py SIMPROF [TRACE...]
+usage: coverage.py SIMPROF SEED CELLS [TRACE...]
+
+A cell is a workload and a sampler. Its coverage is that of its worst function over simulate's trials. A few of its runs
+also go through --samples-out and analyze, beside simulate's interval for the same samples.
 """
-import itertools
 import json
+import math
+import os
+import pathlib
+import random
+import statistics
 import subprocess
 import sys
-from typing import Any
+import tempfile
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-Figures = tuple[float, float, float]  # robust's coverage, Wilson's, and the ratio of their widths
-Axes = tuple[list[float], list[float], list[int], list[str]]  # period over loop, share, samples, sampler
-
-TUNED: Axes = (
-    [1, 0.5, 0.3, 1.0003, 0.618034, 0.06], [3, 23, 50], [1000, 10000],
-    ["fixed", "jitter 1", "jitter 5", "jitter 20", "jitter 50", "grid 5", "grid 50", "poisson"])
-OTHER: Axes = (
-    [2, 1 / 3, 0.25, 0.4, 1.00005, 1.001, 1.0025, 0.50007, 0.3333, 0.143, 0.01, 0.0011, 7.5, 1.41421, 0.999],
-    [0.5, 10, 37], [100, 300, 3000, 30000],
-    ["fixed", "jitter 0.2", "jitter 2", "jitter 10", "jitter 35", "jitter 100", "grid 1", "grid 25", "sleep"])
-RANDOM = ["a=exponential:200us,b=exponential:800us", "a=exponential:2ms,b=exponential:8ms",
-          "a=exponential:20ms,b=exponential:80ms", "server", "game",
-          *(f"a=normal:200us:{sd:g}us,b=normal:800us:{4 * sd:g}us" for sd in (2, 10, 20))]
+Cell = list[str]
+TRIALS, ANALYZED = 200, int(os.environ.get("ANALYZED", 4))
 
 
-def figures(*words: object) -> list[Figures]:
-    """For each sampler, the worst over the functions of 0.4% and more."""
-    output = subprocess.check_output([sys.argv[1], "--format", "json", *map(str, words)], stderr=subprocess.DEVNULL)
-    worst = []
-    for result in json.loads(output)["results"]:
-        intervals: list[dict[str, Any]] = [f["intervals"] for f in result["functions"] if f["true_share"] >= 0.004]
-        worst.append((min(i["robust"]["coverage"] for i in intervals), min(i["wilson"]["coverage"] for i in intervals),
-                      max(i["robust"]["width"] / i["wilson"]["width"] for i in intervals)))
-    return worst
+def cuts(rng: random.Random, total: float, count: int) -> list[float]:
+    """Step times that add up to the total, none under 2% of it."""
+    weights = [rng.expovariate(1) for _ in range(count)]
+    return [total * (0.02 + (1 - 0.02 * count) * weight / sum(weights)) for weight in weights]
 
 
-def cell(ratio: float, share: float, samples: int, sampler: str) -> Figures:
-    name, *jitter = sampler.split()
-    period = round(ratio * 1e9)
-    return figures("--workload", f"hot={10 * share}us,rest={1000 - 10 * share}us", "--period", f"{period}ps",
-                   "--duration", f"{period * samples}ps", "--trials", 1000, "--sampler", name,
-                   *(f"--jitter={percent}%" for percent in jitter))[0]
+def steps(times: list[str]) -> str:
+    return ",".join(f"f{i}={time}" for i, time in enumerate(times))
 
 
-print("| loops | cells | robust at 90% or more | its lowest | Wilson at 90% or more |\n|---|---|---|---|---|")
-for title, axes in ("tuned on", TUNED), ("others", OTHER):
-    cells = [cell(*settings) for settings in itertools.product(*axes)]
-    print(f"| {title} | {len(cells)} | {sum(c[0] >= 0.9 for c in cells)} | {min(c[0] for c in cells):.1%} | "
-          f"{sum(c[1] >= 0.9 for c in cells)} |", flush=True)
+def run_length(rng: random.Random) -> Cell:
+    return ["--duration", rng.choice(["1s", "3s", "10s", "10s"])]
 
-print("\n| workload | `fixed` | width | 5% `jitter` | width |\n|---|---|---|---|---|")
-for workload in RANDOM + sys.argv[2:]:
-    row = (f"{robust:.0%} ({wilson:.0%}) | {width:.2f}"
-           for robust, wilson, width in figures("--workload", workload, "--trials", 400))
-    print(f"| `{workload.rsplit('/', 1)[-1]}` | {' | '.join(row)} |", flush=True)
+
+def loop(rng: random.Random, spreads: tuple[float, ...] = (0, 0, 0, 0.01, 0.05)) -> Cell:
+    """Of 2 to 7 steps, at or near a resonance with 1 ms."""
+    length = 1000 * rng.choice([1, 1, 1, 1 / 2, 1 / 3, 2, 3, 4, 3 / 2, 5 / 2, 10 / 3, 7, 10, 50 / 3])
+    length *= 1 + rng.choice([0, 1, -1]) * 10 ** rng.uniform(-5, -2.5)
+    spread = rng.choice(spreads)
+    times = cuts(rng, length, rng.randint(2, 7))
+    return ["--workload", steps([f"normal:{t:.6f}us:{t * spread:.6f}us" if spread else f"{t:.6f}us" for t in times]),
+            *run_length(rng)]
+
+
+def paused(rng: random.Random) -> Cell:
+    times = cuts(rng, rng.choice([500, 1000, 1000, 1300, 2000, 4000]), rng.randint(2, 5))
+    pause = rng.choice([{"every": rng.randint(100, 5000)}, {"chance": f"{10 ** rng.uniform(-1.7, 0):.3f}%"}])
+    workload = [{"name": f"f{i}", "time": f"{time:.6f}us"} for i, time in enumerate(times)]
+    workload.append({"name": "pause", "time": f"{round(10 ** rng.uniform(3, 4.6), rng.choice([0, 0, -2])):.0f}us", **pause})
+    pathlib.Path("paused.yaml").write_text(f"steps: {json.dumps(workload)}\n")
+    return ["--workload", "paused.yaml", "--sampler", "fixed"]
+
+
+def unlocked(rng: random.Random) -> Cell:
+    times = cuts(rng, 10 ** rng.uniform(2.5, 5), rng.randint(2, 7))
+    kinds = ["exponential:{0:.3f}us", "exponential:{0:.3f}us", "lognormal:{0:.3f}us:{1:.3f}us", "uniform:0:{2:.3f}us"]
+    return ["--workload", steps([rng.choice(kinds).format(t, t * rng.uniform(0.5, 1), 2 * t) for t in times])]
+
+
+def rare(rng: random.Random) -> Cell:
+    times = [10 ** rng.uniform(-2, 1) for _ in range(4)] + [10 ** rng.uniform(2, 4) for _ in range(2)]
+    scale = rng.choice([1, 1000 / sum(times), 1000])
+    return ["--workload", steps([f"{t * scale:.6f}us" for t in times]), *run_length(rng)]
+
+
+def jitter(rng: random.Random) -> Cell:
+    return ["--sampler", "jitter", "--jitter", f"{rng.choice([1, 2, 3, 5, 10, 15, 20, 30, 50])}%"]
+
+
+def narrow_grid(rng: random.Random) -> Cell:
+    return ["--sampler", "grid", "--jitter", f"{rng.choice([1, 2, 5, 10, 25, 40])}%"]
+
+
+def skid(rng: random.Random) -> Cell:
+    most = rng.choice([10, 50, 100, 200])
+    return [*FIXED, "--skid", rng.choice([f"uniform:0:{most}us", f"exponential:{most / 2}us"])]
+
+
+FIXED, POISSON, GRID = ["--sampler", "fixed"], ["--sampler", "poisson"], ["--sampler", "grid", "--jitter", "50%"]
+FAMILIES: dict[str, Callable[[random.Random], Cell]] = {
+    "loops, `fixed`": lambda rng: loop(rng, (0, 0, 0.001, 0.003, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3)) + FIXED,
+    "loops, `jitter`": lambda rng: loop(rng) + jitter(rng),
+    "loops, narrow `grid`": lambda rng: loop(rng) + narrow_grid(rng),
+    "loops, skid": lambda rng: loop(rng) + skid(rng),
+    "loops with a pause": paused,
+    "random, `fixed`": lambda rng: unlocked(rng) + FIXED,
+    "random, `jitter`": lambda rng: unlocked(rng) + jitter(rng),
+    "random, narrow `grid`": lambda rng: unlocked(rng) + narrow_grid(rng),
+    "random, skid": lambda rng: unlocked(rng) + skid(rng),
+    "any, `poisson`": lambda rng: rng.choice([loop, rare, rare])(rng) + POISSON,
+    "any, 50% `grid`": lambda rng: rng.choice([loop, rare, rare])(rng) + GRID,
+}
+
+
+class Figures(NamedTuple):
+    coverage: float  # of the worst function
+    widths: list[float]  # by function, over Wilson's
+    analyzed: list[bool]  # whether each of analyze's intervals holds the truth
+    agreement: float  # analyze's median width over simulate's
+    suspected: float
+
+
+def simprof(program: str, *words: object) -> Any:
+    return json.loads(subprocess.check_output([program, *map(str, words), "--format", "json"],
+                                              stderr=subprocess.DEVNULL))
+
+
+def measure(program: str, cell: Cell, seed: int, trials: int = TRIALS, analyzed: int = ANALYZED) -> Figures:
+    def simulate(*words: object) -> Any:
+        return simprof(program, *cell, "--threads", 1, *words)["results"][0]["functions"]
+
+    functions = simulate("--trials", trials, "--seed", seed)
+    holds, ratios, suspected = [], [], 0
+    for run in range(analyzed):
+        one = simulate("--trials", 1, "--seed", seed + run, "--samples-out", "run.txt")
+        analysis = simprof(program, "analyze", "run.txt")
+        rows = {row["name"]: row for row in analysis["functions"]}
+        suspected += analysis["lockstep"] == "suspected"
+        for function in one:
+            row = rows.get(function["name"], {"low": 0, "high": analysis["unlisted_high"]})
+            holds.append(row["low"] <= function["true_share"] <= row["high"])
+            ratios.append((row["high"] - row["low"]) / function["intervals"]["robust"]["width"])
+    return Figures(min(f["intervals"]["robust"]["coverage"] for f in functions),
+                   [f["intervals"]["robust"]["width"] / f["intervals"]["wilson"]["width"] for f in functions
+                    if f["true_share"] >= 0.004], holds, statistics.median(ratios or [1]), suspected / max(analyzed, 1))
+
+
+def row(title: str, cells: list[Figures]) -> str:
+    holds = [held for cell in cells for held in cell.analyzed]
+    widths = sorted(max(cell.widths) for cell in cells)
+    return (f"| {title} | {statistics.mean(c.coverage >= 0.9 for c in cells):.1%} | "
+            f"{min(c.coverage for c in cells):.1%} | {statistics.median(widths):.2f}; {widths[-1]:.2f} | "
+            f"{statistics.mean(holds or [math.nan]):.1%} | "
+            f"{statistics.mean(0.8 <= c.agreement <= 1.25 for c in cells):.0%} | "
+            f"{statistics.mean(c.suspected for c in cells):.1%} |")
+
+
+def main(program: str, seed: str, count: str, *traces: str) -> None:
+    program, traces = os.path.abspath(program), tuple(map(os.path.abspath, traces))
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        print("| cells | 90% or more | lowest | width | `analyze` | same width | suspected |\n" + "|---" * 7 + "|")
+        for title, draw in FAMILIES.items():
+            if os.environ.get("ONLY", "") not in title:
+                continue
+            rng, cells = random.Random(title + seed), []
+            for _ in range(int(count)):
+                cell = draw(rng)
+                cells.append(measure(program, cell, rng.randrange(10**6)))
+                last = cells[-1]
+                if last.coverage < 0.9 or not 0.8 <= last.agreement <= 1.25 or (
+                        title.startswith("random") and max(last.widths) > 1.3):
+                    print(f"{last.coverage:.1%} {max(last.widths):.2f} {last.agreement:.2f}:", *cell,
+                          pathlib.Path(cell[1]).read_text().strip() if draw is paused else "", file=sys.stderr)
+            print(row(title, cells), flush=True)
+        for trace in traces:
+            figures = measure(program, ["--workload", trace, *GRID], int(seed))
+            print(f"{os.path.basename(trace)}, 50% grid: lowest coverage {figures.coverage:.1%}, median width "
+                  f"{statistics.median(figures.widths):.2f}, analyze's over simulate's {figures.agreement:.2f}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -14,7 +14,7 @@ const IntervalMethod INTERVAL_METHODS[] = {
     {"clopper-pearson", "Exact binomial tails: never covers too seldom if samples are independent.",
      .from_counts = clopper_pearson_interval},
     {"robust", "Reads the samples' order, and widens where they alias. Says 0 to 100% where it cannot tell.",
-     .is_default = true, .from_tally = robust_intervals, .shape = robust_shape},
+     .is_default = true},
 };
 
 G_STATIC_ASSERT(G_N_ELEMENTS(INTERVAL_METHODS) <= MOST_INTERVAL_METHODS);
@@ -27,9 +27,9 @@ struct Remembered {
     Interval interval;
 };
 
-Estimator *estimator_new(const IntervalMethod *method, const Timing *timing, double confidence) {
+Estimator *estimator_new(const IntervalMethod *method, double confidence) {
     Estimator *estimator = g_new(Estimator, 1);
-    *estimator = (Estimator){method, *timing, confidence_of(confidence),
+    *estimator = (Estimator){method, confidence_of(confidence),
                              method->from_counts ? g_new0(struct Remembered, REMEMBERED) : NULL, NULL};
     return estimator;
 }
@@ -37,13 +37,15 @@ Estimator *estimator_new(const IntervalMethod *method, const Timing *timing, dou
 void estimator_free(Estimator *estimator) {
     if (!estimator) return;
     g_free(estimator->remembered);
-    g_free(estimator->scratch);
+    g_free(estimator->effects);
     g_free(estimator);
 }
 
 void estimator_apply(Estimator *estimator, const Tally *tally, Interval *by_function) {
-    if (estimator->method->from_tally) {
-        estimator->method->from_tally(estimator, tally, by_function);
+    if (!estimator->method->from_counts) {
+        if (!estimator->effects) estimator->effects = robust_scratch_new(tally);
+        Dependence dependence = robust_measure(tally, estimator->confidence, estimator->effects);
+        robust_intervals(tally, &dependence, estimator->effects, estimator->confidence.z, by_function);
         return;
     }
     uint64_t samples = tally->samples;
@@ -58,10 +60,9 @@ void estimator_apply(Estimator *estimator, const Tally *tally, Interval *by_func
     }
 }
 
-TallyShape interval_tally_shape(const IntervalMethod *const *methods, size_t count, const Timing *timing,
-                                double slots) {
-    TallyShape shape = tally_shape(slots, 1, 0);
+TallyShape interval_tally_shape(const IntervalMethod *const *methods, size_t count, Timing timing, double slots,
+                                bool order_is_cheap) {
     for (size_t i = 0; i < count; i++)
-        if (methods[i]->shape) shape = methods[i]->shape(timing, slots);
-    return shape;
+        if (!methods[i]->from_counts) return robust_shape(&timing, slots, order_is_cheap);
+    return tally_shape(slots, 1, 0);
 }

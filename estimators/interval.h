@@ -1,9 +1,8 @@
-// Confidence intervals for each function's share, from a tally and the sampler's own settings.
+// Confidence intervals for each function's share, from a tally alone.
 #pragma once
 
 #include "base/choice.h"
 #include "samples/tally.h"
-#include "samples/timing.h"
 
 #include <math.h>
 
@@ -34,16 +33,11 @@ static inline Interval wilson_interval(double share, double samples, double z) {
 // Clopper and Pearson's, which never covers less than its level.
 Interval clopper_pearson_interval(double hits, double samples, Confidence confidence);
 
-typedef struct Estimator Estimator;
-
 typedef struct {
     const char *name, *about;
     bool is_default;
-    // A classical method has this, from hits and samples alone.
+    // A classical method has this, from hits and samples alone. The other is robust.h's.
     Interval (*from_counts)(double hits, double samples, Confidence confidence);
-    // Any other has these.
-    void (*from_tally)(Estimator *estimator, const Tally *tally, Interval *by_function);
-    TallyShape (*shape)(const Timing *timing, double slots);
 } IntervalMethod;
 
 extern const IntervalMethod INTERVAL_METHODS[];
@@ -51,20 +45,21 @@ extern const Choices INTERVAL_CHOICES;
 enum { MOST_INTERVAL_METHODS = 6 };
 
 // A method at work on one thread.
-struct Estimator {
+typedef struct {
     const IntervalMethod *method;
-    Timing timing;
     Confidence confidence;
     struct Remembered *remembered; // runs repeat the same counts, and beta quantiles are slow
-    void *scratch;                 // the method's own, freed with g_free
-};
+    float *effects;                // robust's
+} Estimator;
 
-Estimator *estimator_new(const IntervalMethod *method, const Timing *timing, double confidence);
+Estimator *estimator_new(const IntervalMethod *method, double confidence);
 void estimator_free(Estimator *estimator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Estimator, estimator_free)
 
 // The tally is finished and holds at least one sample.
 void estimator_apply(Estimator *estimator, const Tally *tally, Interval *by_function);
 
-// The least that a tally of about `slots` slots must keep for these methods.
-TallyShape interval_tally_shape(const IntervalMethod *const *methods, size_t count, const Timing *timing, double slots);
+// What a tally of about `slots` slots must keep for these methods. Where the order costs little to keep, it is kept
+// whenever it can narrow an interval.
+TallyShape interval_tally_shape(const IntervalMethod *const *methods, size_t count, Timing timing, double slots,
+                                bool order_is_cheap);

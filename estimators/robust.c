@@ -1,127 +1,144 @@
-// Wilson's interval, with the number of samples lowered to what they are worth. How that is found depends on what
-// the sampler does to its phase: keeps it (estimators/tracks.h), lets it wander (estimators/wander.h), or forgets it.
+// Wilson's interval at the effective sample size, N over the design effect (Kish, "Survey Sampling", 1965).
+//
+// - A randomised timing has an effect of 1 at most, whatever the program does. See stratified.c.
+// - Otherwise the samples stay correlated for some memory, which the timing gives where it wanders, and the variogram
+//   where it does not. A run of many memories shows its own design effect: see batch_means.c.
+// - A run too short for that has seen n = N / (2 memory) independent stretches, and its effective sample size is n - 1.
+// - At a stride q > 1 it has seen q evenly spaced points of the loop, so a function that runs once in the loop is off
+// by
+//   at most 1 / q. Once the points have moved n times, that is 1 / (q sqrt(n)).
+//
+// Check value: aabcc repeated gives a the interval 0.2 to 0.6.
 #include "estimators/robust.h"
 
 #include "base/arithmetic.h"
-#include "estimators/tracks.h"
-#include "estimators/wander.h"
+#include "estimators/batch_means.h"
+#include "estimators/order.h"
+#include "estimators/stratified.h"
 
-static const Interval CANNOT_TELL = {0, 1};
+// With few hits Wilson's inner end covers as seldom as 84%. It gets the continuity correction of half a hit (Newcombe
+// 1998), which fades out by this many.
+#define FEW_HITS 30
+// A weak lock can pass for a program's own stays. Up to this effect is allowed for even then.
+#define WEAK_LOCK_EFFECT 1.5F
+// The rule of three: after n memories, a function of share 3 / n has still gone unseen in one run of twenty.
+#define HIDING_ROOM 3
+// The order of a longer run is not all kept, to bound the work of a trial.
+enum { USUAL_ORDER = 1 << 16, LONGEST_ORDER = 1 << 22 };
 
-// The share of each period that a sample can reach whatever came before. At 1, no program can hide from it.
-static double reach_of(const Timing *timing) {
-    if (timing->tick_ns) return 0;
-    double width = sqrt(12) * timing->scatter;
-    return timing->rule == TIMING_POISSON ? 1 : timing->rule != TIMING_GRID ? 0 : width < 1 - 1e-9 ? width : 1;
+TallyShape robust_shape(const Timing *timing, double slots, bool order_is_cheap) {
+    double turns = slots * (timing->tick_ns > 0 ? fmax(timing->period_ns / timing->tick_ns, 1) : 1) + 1;
+    if (timing_is_randomised(timing))
+        return tally_shape(slots, 1, timing->rule == TIMING_GRID && turns < LONGEST_ORDER ? (size_t)turns + 1 : 0);
+    // The longest stride then has four samples in each sub-series.
+    size_t order = (size_t)fmin(turns, fmin(fmax(USUAL_ORDER, 16 * sqrt(turns)), LONGEST_ORDER));
+    TallyShape batched = tally_shape(slots, MOST_BATCHES, order_is_cheap ? order : 0);
+    return batches_suffice(timing, batched) ? batched : tally_shape(slots, 1, order);
 }
 
-// Narrower skid puts too few runs on an edge to cost the interval its coverage.
-#define BLURRING_SKID 0.01
-
-static bool is_blurred(const Timing *timing) {
-    if (timing->rule == TIMING_GRID) return sqrt(12) * timing->scatter < 1 - 1e-9;
-    return timing->rule == TIMING_FIXED && timing->scatter > BLURRING_SKID;
+float *robust_scratch_new(const Tally *tally) {
+    return g_malloc(EFFECT_ROWS * tally->labels->function_count * sizeof(float) + tally->shape.run_capacity + 1);
 }
 
-typedef struct {
-    double reach;
-    Wander wander;
-    Grouping grouping;
-    bool reads_order;
-    TallyShape shape;
-    float variances[]; // then a byte for each label of the run
-} Approach;
-
-static Approach approach_for(const Timing *timing, TallyShape shape, Confidence confidence) {
-    Approach approach = {.reach = reach_of(timing), .wander = wander_of(timing), .shape = shape};
-    approach.grouping = wander_grouping(approach.wander, shape, confidence);
-    approach.reads_order = approach.reach < 1 && (!approach.grouping.count || timing->tick_ns);
-    return approach;
-}
-
-TallyShape robust_shape(const Timing *timing, double slots) {
-    Approach approach = approach_for(timing, tally_shape(slots, MOST_BATCHES, 0), confidence_of(0.95));
-    return tally_shape(slots, approach.grouping.count ? MOST_BATCHES : 1,
-                       approach.reads_order ? tracks_run_capacity(slots) : 0);
-}
-
-static inline Interval with_worth(double share, double worth, double z) {
-    return worth > 1 ? wilson_interval(share, worth, z) : CANNOT_TELL;
-}
-
-static Interval hull(Interval a, Interval b) {
-    return (Interval){MIN(a.low, b.low), MAX(a.high, b.high)};
-}
-
-// Only the part of each period that samples cannot reach is in doubt.
-static Interval on_tracks(const Tracks *tracks, double reach, double share, double samples, double z) {
-    Interval doubt = hull(with_worth(share, tracks->worth, z),
-                          (Interval){fmax(share - tracks->unseen, 0), fmin(share + tracks->unseen, 1)});
-    if (reach == 0) return doubt;
-    Interval plain = wilson_interval(share, samples, z);
-    return (Interval){doubt.low + reach * (plain.low - doubt.low), doubt.high + reach * (plain.high - doubt.high)};
-}
-
-// The bound depends on the share, so start from the worst share and narrow down to those that are left.
-static Interval at_the_bound(Wander wander, double share, double samples, double z) {
-    Interval interval = CANNOT_TELL;
-    double worst = NAN;
-    for (int round = 0; round < 4 && worst != CLAMP(0.5, interval.low, interval.high); round++) {
-        worst = CLAMP(0.5, interval.low, interval.high);
-        interval = with_worth(share, samples / wander_effect_bound(wander, worst), z);
+// For a timing that keeps its phase too long for batches to show it.
+static void measure_order(const Tally *tally, const Order *order, Confidence confidence, Dependence *found,
+                          float *effects) {
+    const Sequence *sequence = &order->sequence;
+    double length = (double)sequence->length, delivered = sequence->samples / length;
+    double slots = (double)tally->samples / delivered, longest_memory = length / (FEWEST_WINDOWS * MEMORIES_PER_WINDOW);
+    double memory = order->by_phase && tally->timing.scatter > 0 ? INFINITY : order->memory;
+    if (memory > longest_memory) {
+        found->most_samples = fmax(slots / memory / 2 - 1, 1);
+        found->sign = MAX(found->sign, SIGN_STAYS);
+        found->standing = order->one_function || order->by_phase;
+    } else if (!order->own_stays && order->count == order->first) {
+        found->margin = HIDING_ROOM * memory / slots;
     }
-    return interval;
+
+    double unit = 1;
+    bool repeats = false;
+    for (const Stride *stride = order->strides + order->first; stride < order->strides + order->count; stride++) {
+        double q = (double)stride->length, memories = slots / stride->range;
+        if (stride->range <= longest_memory) memory = fmax(memory, stride->range);
+        if (q <= longest_memory) unit = q, repeats = stride->differing == 0;
+        // A longer stride shows that the samples have spread over more points than this one's.
+        if (stride + 1 < order->strides + order->count && isfinite(stride->range)) continue;
+        // Each further pair of edges that a function has in the loop adds the variance of one toss of a coin.
+        double more_edges = fmax(stride->edges / (double)sequence->kinds - 1, 0);
+        double spacings = stride->range <= longest_memory
+                              ? HIDING_ROOM / memories
+                              : sqrt((1 + square(confidence.z) * more_edges) / fmax(memories / 2, 1));
+        if (spacings / q / delivered > found->margin && isinf(found->most_samples))
+            *found = (Dependence){INFINITY,    spacings / q / delivered, isinf(stride->range),
+                                  SIGN_STRIDE, stride->length,           1 - stride->differing};
+    }
+
+    // Whole strides keep the loop's own swing out of the differences. Many functions make short windows slow.
+    double shortest = order->mixed && tally->timing.rule != TIMING_GRID ? FEWEST_SAMPLES / delivered : sqrt(slots);
+    double window = fmax(fmax(shortest, (double)tally->labels->function_count / 32), MEMORIES_PER_WINDOW * memory);
+    window = fmin(ceil(window / unit), floor(length / FEWEST_WINDOWS / unit)) * unit;
+    if (window >= 1 && !repeats && isinf(found->most_samples))
+        effects_from_order(tally, (size_t)window, fmin(memory, window / MEMORIES_PER_WINDOW), confidence, effects);
 }
 
-WIDE_LOOPS static void as_measured(Wander wander, const float *variances, const Tally *tally, double z,
-                                   Interval *by_function) {
-    double samples = (double)tally->samples;
+Dependence robust_measure(const Tally *tally, Confidence confidence, float *scratch) {
+    size_t functions = tally->labels->function_count;
+    bool ordered = tally->run_length > 0 && tally->samples >= FEWEST_SAMPLES;
+    bool batched = batches_suffice(&tally->timing, tally->shape), randomised = timing_is_randomised(&tally->timing);
+    if (batched)
+        effects_from_batches(tally, confidence, scratch);
+    else if (ordered && randomised && tally->timing.rule == TIMING_GRID &&
+             tally->run_length < tally->shape.run_capacity)
+        effects_from_changes(tally, scratch);
+    else
+        for (size_t i = 0; i < functions; i++) scratch[i] = 1;
+    if (!ordered || randomised) return INDEPENDENT;
+
+    Order order;
+    order_read(&order, tally, (Symbol *)(scratch + EFFECT_ROWS * functions));
+    LockSign sign = order.mixed ? SIGN_NONE : order.by_phase ? SIGN_PHASE : SIGN_STAYS;
+    Dependence found = {INFINITY, .sign = sign, .stride = 1, .agreement = order.agreement};
+    if (!batched && order.sequence.samples > 0) measure_order(tally, &order, confidence, &found, scratch);
+    for (size_t i = 0; order.own_stays && i < functions; i++) scratch[i] = MIN(scratch[i], WEAK_LOCK_EFFECT);
+    return found;
+}
+
+// The upper end of Wilson's interval, in a form that needs one division. A hit weighs 1 / (effective sample size).
+INLINE double upper_end(double share, double per_hit, double margin, double z) {
+    double raised = MIN(share + MAX(per_hit - (1 - share) * (1.0 / FEW_HITS), 0) * MAX(share - 0.5, 0), 1),
+           pull = z * z * per_hit;
+    double end = (raised + pull / 2 + sqrt(pull * (raised * (1 - raised) + pull / 4))) * (1 / (1 + pull));
+    // With no miss, or under one effective sample, it is exactly 1.
+    return MAX(per_hit, raised) < 1 ? MIN(MAX(end, share + margin), 1) : 1;
+}
+
+Interval robust_interval(double share, double samples, double effect, const Dependence *dependence, double z) {
+    double per_hit = fmax(fmax(effect, 1) / samples, 1 / dependence->most_samples), margin = dependence->margin;
+    Interval interval = {1 - upper_end(1 - share, per_hit, margin, z), upper_end(share, per_hit, margin, z)};
+    if (effect >= 1) return interval;
+    // The score interval of a count whose variance is D, and grows by as much as the count is moved.
+    double reach = (z * z / 2 + z * sqrt(effect * samples * share * (1 - share) + z * z / 4)) / samples;
+    return (Interval){fmax(interval.low, share - reach), fmin(interval.high, share + reach)};
+}
+
+WIDE_LOOPS static void widened_intervals(const Tally *tally, Dependence dependence, const float *effects, double z,
+                                         Interval *by_function) {
+    double samples = (double)tally->samples, least = 1 / dependence.most_samples;
     const uint64_t *hits = tally->hits;
     size_t functions = tally->labels->function_count;
 #pragma omp simd
     for (size_t i = 0; i < functions; i++) {
-        double share = count_to_double(hits[i]) / samples, independent = share * (1 - share), variance = variances[i];
-        double worth = variance > independent ? samples * MAX(independent / variance, 1 / wander.cap) : samples;
-        by_function[i].low = with_worth(share, worth, z).low;
-        by_function[i].high = with_worth(share, worth, z).high;
+        double share = count_to_double(hits[i]) / samples, per_hit = MAX(effects[i], 1) * (1 / samples);
+        per_hit = MAX(per_hit, least);
+        by_function[i].low = 1 - upper_end(1 - share, per_hit, dependence.margin, z);
+        by_function[i].high = upper_end(share, per_hit, dependence.margin, z);
     }
 }
 
-static Approach *prepared(Estimator *estimator, const Tally *tally) {
-    Approach *known = estimator->scratch;
-    if (known && known->shape.batch_slots == tally->shape.batch_slots &&
-        known->shape.run_capacity == tally->shape.run_capacity)
-        return known;
-    size_t rows = WANDER_ROWS * tally->labels->function_count * sizeof(float);
-    Approach *approach = estimator->scratch = g_realloc(known, sizeof(Approach) + rows + tally->shape.run_capacity);
-    *approach = approach_for(&estimator->timing, tally->shape, estimator->confidence);
-    return approach;
-}
-
-void robust_intervals(Estimator *estimator, const Tally *tally, Interval *by_function) {
-    Approach *approach = prepared(estimator, tally);
-    const Timing *timing = &estimator->timing;
-    size_t functions = tally->labels->function_count;
-    double samples = (double)tally->samples, z = estimator->confidence.z;
-    bool wanders = isfinite(approach->wander.memory), measured = approach->grouping.count > 0;
-    if (measured) {
-        wander_variances(approach->wander, &approach->grouping, tally, approach->variances);
-        as_measured(approach->wander, approach->variances, tally, z, by_function);
-        if (!timing->tick_ns) return;
-    }
-
-    uint8_t *scratch = (uint8_t *)(approach->variances + WANDER_ROWS * functions);
-    Tracks tracks =
-        approach->reads_order ? find_tracks(tally, is_blurred(timing), scratch) : (Tracks){.worth = samples};
-    // The order seen is that of the samples. That of the ticks they wait for may be far lower.
-    if (timing->tick_ns && tracks.unseen > 0) tracks.worth = 1;
-    for (size_t i = 0; i < functions; i++) {
-        double share = (double)(int64_t)tally->hits[i] / samples;
-        if (!measured)
-            by_function[i] = wanders && !tracks.plainly_independent
-                                 ? at_the_bound(approach->wander, share, samples, z)
-                                 : on_tracks(&tracks, approach->reach, share, samples, z);
-        // The tick puts even a wandering sampler back on tracks.
-        if (wanders && timing->tick_ns) by_function[i] = hull(by_function[i], on_tracks(&tracks, 0, share, samples, z));
-    }
+void robust_intervals(const Tally *tally, const Dependence *dependence, const float *effects, double z,
+                      Interval *by_function) {
+    widened_intervals(tally, *dependence, effects, z, by_function);
+    double samples = (double)tally->samples;
+    for (size_t i = 0; tally->timing.rule == TIMING_GRID && i < tally->labels->function_count; i++)
+        by_function[i] = robust_interval((double)tally->hits[i] / samples, samples, effects[i], dependence, z);
 }

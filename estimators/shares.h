@@ -7,25 +7,27 @@
 typedef struct {
     const char *name; // borrowed from the profile
     double samples, share;
-    double effective_samples; // of the whole profile, as far as this share goes
+    double weighted_samples;  // as many samples of equal weight would say as much of this share
+    double effect;            // its own design effect, from their order
+    double effective_samples; // as many independent ones would, all things considered
+    double cut;               // the share in cut stacks that do not show it, and may have lost it
     Interval interval;
+    Interval narrow;              // if long stays are the program's phases, and long gaps its waits
     size_t best_rank, worst_rank; // from 1
 } Share;
 
 // Kish's count: as many samples of equal weight would say as much.
 double effective_samples(Mass total);
 
-// Share, from the largest down, with the first four fields set. Fails past the limit on frames.
-GArray *shares_of(const Profile *profile, GError **error);
+// Share, by function, with an effect of 1 and no interval. `cut` is by stack.
+GArray *shares_of(const Profile *profile, const Labels *labels, const bool *cut);
 
-// Takes the profile to be worth no more than this many samples.
-void shares_limit_samples(GArray *shares, double most);
+// From the largest down.
+void shares_sort(GArray *shares);
 
-// Wilson's intervals, or with `exact` Clopper and Pearson's, which hold for a handful of samples.
-void shares_set_intervals(GArray *shares, Confidence confidence, bool exact);
-
-// A function's best rank is below those that are surely larger, and its worst above those surely smaller.
-void shares_set_ranks(GArray *shares, Confidence confidence);
+// A function's best rank is below those that are surely larger, and its worst above those surely smaller. `unseen` is
+// the share of the time that could belong to any.
+void shares_set_ranks(GArray *shares, Confidence confidence, double unseen);
 
 // The factor by which the samples must grow for every interval to reach no further than `precision` each way.
 double shares_growth_needed(const GArray *shares, Confidence confidence, double precision);

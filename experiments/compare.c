@@ -14,14 +14,14 @@ static const Analysis *first_locked(GPtrArray *const sides[SIDE_COUNT]) {
     for (Side side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 0; i < sides[side]->len; i++) {
             const Analysis *analysis = sides[side]->pdata[i];
-            if (analysis->lockstep.verdict == LOCKSTEP_SUSPECTED) return analysis;
+            if (analysis->suspected) return analysis;
         }
     return NULL;
 }
 
 static bool rates_differ(const Analysis *before, const Analysis *after) {
-    double first = before->lockstep.pace.gap_ns, second = after->lockstep.pace.gap_ns;
-    bool steady = before->lockstep.pace.steady && after->lockstep.pace.steady;
+    double first = before->timing.period_ns, second = after->timing.period_ns;
+    bool steady = before->timing.rule == TIMING_FIXED && after->timing.rule == TIMING_FIXED;
     return first > 0 && second > 0 &&
            fabs(first - second) > fmax(SAME_GAP_NS, (steady ? SAME_STEADY_GAP : SAME_UNSTEADY_GAP) * first);
 }
@@ -95,8 +95,13 @@ Comparison *compare_profiles(GPtrArray *const sides[SIDE_COUNT], double confiden
     for (Side side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 0; i < sides[side]->len; i++) {
             // A lock that shows in one run is as likely in the others at its rate.
-            if (comparison->lock_role == LOCK_WIDENS)
-                analysis_limit_samples(sides[side]->pdata[i], comparison->locked->lockstep.effective_samples);
+            Analysis *run = sides[side]->pdata[i];
+            if (comparison->locked) {
+                const Dependence *dependence =
+                    comparison->lock_role == LOCK_WIDENS ? &comparison->locked->dependence : &INDEPENDENT;
+                apply_dependence(run->shares, dependence, confidence_of(confidence));
+                run->effective_samples = g_array_index(run->shares, Share, 0).effective_samples;
+            }
             add_run(comparison->differences, index_of_name, side, sides[side]->pdata[i]);
         }
     for (Side side = 0; side < SIDE_COUNT; side++) finish_side(comparison->differences, side, sides[side]);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "estimators/change.h"
-#include "experiments/analyze.h"
+#include "experiments/analyze/analyze.h"
 
 typedef enum { SIDE_BEFORE, SIDE_AFTER, SIDE_COUNT } Side;
 

@@ -1,8 +1,11 @@
 #include "samples/labels.h"
 
+#include "base/arithmetic.h"
 #include "base/units.h"
 
 #define MOST_INCLUSIVE_FRAMES 2e8
+// So few labels are quicker to look for one by one, in vectors.
+enum { MOST_COMPARED_LABELS = 8 };
 
 bool labels_check_frames(const Stacks *stacks, const bool *visible, GError **error) {
     g_autofree uint32_t *depths = g_new0(uint32_t, stacks_count(stacks));
@@ -77,4 +80,23 @@ bool label_credits(const Labels *labels, Label label, size_t function) {
     for (size_t i = labels->first_credited[label]; i < labels->first_credited[label + 1]; i++)
         if (labels->credited[i] == function) return true;
     return false;
+}
+
+WIDE_LOOPS static size_t credit_each(const Labels *labels, const Label *each, size_t count, uint64_t *by_function) {
+    size_t credited = 0;
+    for (Label label = 0; labels->count <= MOST_COMPARED_LABELS && label < labels->count; label++) {
+        uint32_t hits = 0;
+#pragma omp simd reduction(+ : hits)
+        for (size_t i = 0; i < count; i++) hits += each[i] == label;
+        labels_credit(labels, label, hits, by_function);
+        credited += hits;
+    }
+    const Labels copy = *labels; // which the compiler knows that no store can change
+    for (size_t i = 0; copy.count > MOST_COMPARED_LABELS && i < count; i++)
+        if (each[i] != LABEL_NONE) labels_credit(&copy, each[i], 1, by_function), credited++;
+    return credited;
+}
+
+size_t labels_credit_each(const Labels *labels, const Label *each, size_t count, uint64_t *by_function) {
+    return credit_each(labels, each, count, by_function);
 }

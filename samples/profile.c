@@ -112,5 +112,7 @@ Profile *profile_read(Input *input, const ProfileRequest *request, GError **erro
                          .warnings = g_ptr_array_new_with_free_func(g_free)};
     if (!format->read(input, request, profile, error) || !check_request(profile, format, request, error)) return NULL;
     g_array_set_size(profile->masses, stacks_count(profile->stacks));
+    if (profile->period_ns == 0) profile->period_ns = request->period_ns;
+    if (request->cpu_time_ns > 0) profile->cpu_time_ns = request->cpu_time_ns;
     return g_steal_pointer(&profile);
 }

@@ -32,10 +32,11 @@ typedef struct {
 } OrderedSample;
 
 typedef struct {
-    bool inclusive;    // otherwise only the function on top is kept
-    const char *tid;   // TID, PID:TID or a thread's name; NULL for all
-    const char *event; // NULL for the file's first
-    uint64_t samples;  // how many there are behind a folded file's numbers; 0 if they are counts
+    bool inclusive;                // otherwise only the function on top is kept
+    const char *tid;               // TID, PID:TID or a thread's name; NULL for all
+    const char *event;             // NULL for the file's first
+    uint64_t samples;              // how many there are behind a folded file's numbers; 0 if they are counts
+    double period_ns, cpu_time_ns; // for a file that does not give them; 0 where unknown
 } ProfileRequest;
 
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { FEWEST_BATCH_SLOTS = 16 };
+enum { FEWEST_BATCH_SLOTS = 16, MOST_BLANKS = 64 };
 
 TallyShape tally_shape(double slots, size_t batches, size_t run_capacity) {
     uint64_t batch_slots = (uint64_t)fmax(ceil(slots / (double)batches), FEWEST_BATCH_SLOTS);
@@ -12,10 +12,12 @@ TallyShape tally_shape(double slots, size_t batches, size_t run_capacity) {
     return (TallyShape){filled, batch_slots, run_capacity};
 }
 
-Tally *tally_new(const Labels *labels, TallyShape shape) {
+Tally *tally_new(const Labels *labels, Timing timing, TallyShape shape) {
     Tally *tally = g_new(Tally, 1);
     *tally = (Tally){.labels = labels,
+                     .timing = timing,
                      .shape = shape,
+                     .phases = g_malloc(shape.run_capacity + 1),
                      .hits = g_new0(uint64_t, labels->function_count + 1),
                      .batch_hits = g_new0(uint64_t, shape.batches * labels->function_count + 1),
                      .run = g_new(Label, shape.run_capacity + 1)};
@@ -27,6 +29,7 @@ void tally_free(Tally *tally) {
     g_free(tally->hits);
     g_free(tally->batch_hits);
     g_free(tally->run);
+    g_free(tally->phases);
     g_free(tally);
 }
 
@@ -34,6 +37,23 @@ void tally_clear(Tally *tally) {
     memset(tally->batch_hits, 0, tally->shape.batches * tally->labels->function_count * sizeof(uint64_t));
     memset(tally->batch_samples, 0, tally->shape.batches * sizeof(uint64_t));
     tally->run_length = tally->open_batch = tally->open_slots = 0;
+    tally->has_phases = false;
+}
+
+void tally_add_at(Tally *tally, Label label, double time_ns) {
+    const Timing *timing = &tally->timing;
+    size_t capacity = tally->shape.run_capacity;
+    double turn_ns = timing->tick_ns > 0 ? timing->tick_ns : timing->period_ns;
+    // Any other long gap is a timer that paused with its program, and lost no turn.
+    double turns = (time_ns - tally->last_time_ns) / turn_ns;
+    if (turns > 1.5 && turns < MOST_BLANKS && (timing->tick_ns > 0 || timing->rule == TIMING_FIXED) &&
+        is_whole_turns(turns) && tally->run_length > 0)
+        for (long blanks = lround(turns) - 1; blanks > 0 && tally->run_length < capacity; blanks--)
+            tally->run[tally->run_length++] = LABEL_NONE;
+    tally->phases[tally->run_length] = (uint8_t)(int64_t)(256 * time_ns / turn_ns);
+    tally->has_phases = true;
+    tally->last_time_ns = time_ns;
+    tally_add(tally, label);
 }
 
 static inline uint64_t whole_count(const SplitCount *count) {

@@ -1,7 +1,9 @@
-// One run's samples, reduced to what interval estimators read. Simulated, measured and recorded runs all fill it.
+// The one record of a run's samples and their timing, which is all that an estimator reads. The simulator, this CPU
+// and a profiler's file all fill it.
 #pragma once
 
 #include "samples/labels.h"
+#include "samples/timing.h"
 
 enum { MOST_BATCHES = 32 };
 
@@ -17,6 +19,7 @@ TallyShape tally_shape(double slots, size_t batches, size_t run_capacity);
 
 typedef struct {
     const Labels *labels;
+    Timing timing;
     TallyShape shape;
     uint64_t samples;
     uint64_t *hits; // by function; with `samples`, set by tally_finish
@@ -24,11 +27,14 @@ typedef struct {
     uint64_t *batch_hits; // read through tally_batch
     Label *run;           // the first slots in order, LABEL_NONE where one gave no sample
     size_t run_length;
+    uint8_t *phases; // of the run, in 256ths of the period
+    bool has_phases;
+    double last_time_ns;
     size_t open_batch; // where tally_add is writing
     uint64_t open_slots;
 } Tally;
 
-Tally *tally_new(const Labels *labels, TallyShape shape);
+Tally *tally_new(const Labels *labels, Timing timing, TallyShape shape);
 void tally_free(Tally *tally);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tally, tally_free)
 
@@ -64,3 +70,7 @@ static inline void tally_add(Tally *tally, Label label) {
     tally_add_hits(tally, tally->open_batch, label, 1);
     if (tally->run_length < tally->shape.run_capacity) tally->run[tally->run_length++] = label;
 }
+
+// Adds a sample with its phase, after a blank slot for each turn of a steady timer that passed without one. Under a
+// tick, every tick is a turn.
+void tally_add_at(Tally *tally, Label label, double time_ns);

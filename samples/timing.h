@@ -1,6 +1,9 @@
 // When a run's samples were taken: all that an estimator may know of the sampler.
 #pragma once
 
+#include <math.h>
+#include <stdbool.h>
+
 typedef enum { TIMING_UNKNOWN, TIMING_FIXED, TIMING_JITTER, TIMING_GRID, TIMING_POISSON } TimingRule;
 
 typedef struct {
@@ -10,3 +13,17 @@ typedef struct {
     double scatter;   // sd of each sample's own offset, which does not add up (grid jitter, random skid), in periods
     double tick_ns;   // 0 for none
 } Timing;
+
+// The scatter of a sample that is anywhere in its period: 1 / sqrt(12).
+#define FULL_SCATTER 0.288675
+
+// Whether every instant has the same chance of a sample, whatever the others did. No program can then lock onto it.
+static inline bool timing_is_randomised(const Timing *timing) {
+    return timing->tick_ns == 0 &&
+           (timing->rule == TIMING_POISSON || (timing->rule == TIMING_GRID && timing->scatter >= FULL_SCATTER));
+}
+
+// Whether a gap, in turns of the timer, is a whole number of them. Real timers are late by up to a few percent.
+static inline bool is_whole_turns(double turns) {
+    return fabs(turns - round(turns)) < 0.03;
+}

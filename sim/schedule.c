@@ -43,3 +43,15 @@ void schedule_next(Schedule *schedule) {
     schedule->index++;
     settle(schedule);
 }
+
+void schedule_phases(const Schedule *schedule, size_t count, uint8_t *phases) {
+    int32_t block[MOST_ROWS * MOST_LANES];
+    size_t width = schedule->lanes->width;
+    float scale = (float)(256 * schedule->cadence.unit / (double)schedule->cadence.gap);
+    for (size_t done = 0, part; (part = MIN(count - done, MOST_ROWS * width)) > 0; done += part) {
+        Draws draws = {schedule->cadence.draw, schedule->key, schedule->index + done, 1, width, false};
+        schedule->lanes->draw(&draws, (part + width - 1) / width, block);
+#pragma omp simd
+        for (size_t i = 0; i < part; i++) phases[done + i] = (uint8_t)(int32_t)(128 + scale * (float)block[i]);
+    }
+}

@@ -26,3 +26,6 @@ typedef struct {
 // To the first sample that is due at 0 or later.
 void schedule_start(Schedule *schedule, const Sampler *sampler, const Lanes *lanes, uint64_t seed, uint64_t trial);
 void schedule_next(Schedule *schedule);
+
+// For draws that do not add up: where in its period each sample is, from the current one on, in 256ths.
+void schedule_phases(const Schedule *schedule, size_t count, uint8_t *phases);

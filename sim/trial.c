@@ -12,7 +12,7 @@ Runner *runner_new(const Plan *plan, TallyShape shape) {
                        plan->method == METHOD_FIXED_KERNEL ? fixed_kernel_new() : NULL,
                        plan->method == METHOD_VECTOR_KERNEL ? vector_kernel_new(plan->slots) : NULL,
                        plan->table ? g_new0(SplitCount, plan->table->dropped + 1) : NULL,
-                       tally_new(timeline->labels, shape),
+                       tally_new(timeline->labels, sampler_timing(&plan->setup.sampler), shape),
                        g_new0(uint64_t, timeline->labels->function_count + 1),
                        0};
     return runner;
@@ -35,8 +35,11 @@ static bool run_kernel(Runner *runner, Trial *trial) {
     PhaseWindow window = {runner->plan->table, ticks + trial->setup->sampler.skid.first,
                           timeline_ticks_at(timeline, start + duration) - ticks, runner->counts};
     timeline_true_ticks(timeline, start, duration, runner->true_ticks);
-    return runner->vector_kernel ? vector_kernel_run(runner->vector_kernel, trial, &window)
-                                 : fixed_kernel_run(runner->fixed_kernel, trial, &window);
+    if (!runner->vector_kernel) return fixed_kernel_run(runner->fixed_kernel, trial, &window);
+    Tally *tally = runner->tally;
+    tally->has_phases = !trial->schedule.cadence.sums && !timing_is_randomised(&tally->timing);
+    if (tally->has_phases) schedule_phases(&trial->schedule, tally->shape.run_capacity, tally->phases);
+    return vector_kernel_run(runner->vector_kernel, trial, &window);
 }
 
 bool runner_run(Runner *runner, uint64_t number, Callbacks callbacks) {
@@ -51,6 +54,7 @@ bool runner_run(Runner *runner, uint64_t number, Callbacks callbacks) {
     cursor_start(runner->cursor, setup.seed, number, setup.phase);
     schedule_start(&trial.schedule, &setup.sampler, plan->lanes, setup.seed, number);
     tally_clear(runner->tally);
+    if (setup.drift > 0) runner->tally->timing = sampler_timing(&setup.sampler);
     bool by_engine = plan->method == METHOD_ENGINE || callbacks.sample;
     if (by_engine)
         trial.poll_interval = 1 + (Time)((double)setup.duration * fmin(1, WORK_BETWEEN_POLLS / engine_work(plan)));

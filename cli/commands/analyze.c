@@ -1,6 +1,8 @@
+#include "base/arithmetic.h"
 #include "cli/options/profile_options.h"
 #include "cli/pages/analyze_page.h"
 #include "cli/pages/interval_plot.h"
+#include "cli/pages/recording.h"
 
 #include <math.h>
 
@@ -20,18 +22,28 @@ static bool read_precision(const Arguments *arguments, double *precision, GError
            fail_input(error, "--precision: give from 0.0001%% to under 50%%, such as 1%%");
 }
 
-static void put_findings(json_object *document, const Analysis *analysis) {
-    const Lockstep *lockstep = &analysis->lockstep;
-    g_autofree char *evidence = lockstep->verdict == LOCKSTEP_SUSPECTED ? evidence_words(analysis) : NULL;
-    put_recording(document, analysis);
+// With several runs, the keys of the first are replaced by those of all.
+static void put_findings(json_object *document, const Estimate *estimate) {
+    const Analysis *first = estimate->runs->pdata[0], *suspect = estimate->widened ? estimate->suspect : NULL;
+    g_autofree char *evidence = suspect ? evidence_words(suspect) : NULL;
+    put_recording(document, first);
+    put_count(document, "samples", (uint64_t)estimate->samples);
+    put_number(document, "effective_samples", estimate->effective_samples);
+    put_number(document, "duration_s", estimate->duration_s);
+    put_number(document, "rate_hz", estimate->samples / estimate->duration_s);
+    put_text(document, "lockstep", suspect ? "suspected" : first->has_order ? "none" : "unknown");
+    put_number(document, "unseen", estimate->unseen);
+    put_number(document, "unlisted_high", estimate->unlisted_high);
     put_text(document, "evidence", evidence);
     put_number(document, "second_rate_hz",
-               lockstep->pace.gap_ns > 0 ? lockstep_second_rate_hz(lockstep->pace.gap_ns) : NAN);
-    put_number(document, "samples_needed", ceil(analysis->growth * analysis->profile->total.samples));
-    put_number(document, "duration_needed_s", analysis->growth * analysis->duration_s);
+               first->timing.period_ns > 0 ? GOLDEN_FRACTION * 1e9 / first->timing.period_ns : NAN);
+    put_number(document, "samples_needed", ceil(estimate->growth * estimate->samples));
+    put_number(document, "duration_needed_s", estimate->growth * estimate->duration_s);
+    json_object *runs = put_array(document, "runs");
+    for (size_t i = 0; i < estimate->runs->len; i++) put_recording(append_object(runs), estimate->runs->pdata[i]);
 }
 
-static void append_share(json_object *rows, const Share *share) {
+static void append_share(json_object *rows, const Share *share, double time_s) {
     json_object *row = append_object(rows);
     put_text(row, "name", share->name);
     put_count(row, "samples", (uint64_t)round(share->samples));
@@ -40,45 +52,45 @@ static void append_share(json_object *rows, const Share *share) {
     put_number(row, "high", share->interval.high);
     put_count(row, "best_rank", share->best_rank);
     put_count(row, "worst_rank", share->worst_rank);
+    put_number(row, "narrow_low", share->narrow.low);
+    put_number(row, "narrow_high", share->narrow.high);
+    put_number(row, "time_s", time_s > 0 ? share->share * time_s : NAN);
 }
 
-static void draw(Plot *plot, const Analysis *analysis, size_t shown, double confidence) {
+static void draw(Plot *plot, const Estimate *estimate, size_t shown, double confidence) {
     g_autofree IntervalRow *rows = g_new(IntervalRow, shown);
     for (size_t i = 0; i < shown; i++) {
-        const Share *share = &g_array_index(analysis->shares, Share, i);
+        const Share *share = &g_array_index(estimate->shares, Share, i);
         rows[i] = (IntervalRow){share->name, share->share, share->interval, false};
     }
-    g_autofree char *title = g_strdup_printf(
-        "%s samples, %s intervals%s", count_text(analysis->profile->total.samples).text, percent_text(confidence).text,
-        analysis->lockstep.verdict == LOCKSTEP_SUSPECTED ? ", widened for lockstep" : "");
-    const char *axis = analysis->profile->inclusive ? "inclusive share (%)" : "self share (%)";
+    g_autofree char *title =
+        g_strdup_printf("%s samples, %s intervals%s", count_text(estimate->samples).text, percent_text(confidence).text,
+                        estimate->widened ? ", widened for a possible lock" : "");
+    const char *axis = estimate->neediest->profile->inclusive ? "inclusive share (%)" : "self share (%)";
     plot_intervals(plot, rows, shown, (IntervalPlot){title, axis, NULL});
 }
 
 static bool run(const Arguments *arguments, Report *report, GError **error) {
     const char *const *paths = arguments_operands(arguments);
     if (!paths[0]) return fail_input(error, "give a profile, or - for standard input: perf script | simprof analyze -");
-    if (paths[1]) return fail_input(error, "analyze takes one profile; simprof compare takes two or more");
     double precision;
     ProfileView view;
     if (!read_precision(arguments, &precision, error)) return false;
     g_autoptr(GPtrArray) analyses = open_profiles(arguments, paths, &view, report, error);
     if (!analyses) return false;
-    Analysis *analysis = analyses->pdata[0];
-    analysis_estimate(analysis, view.confidence, precision);
+    g_autoptr(Estimate) estimate = estimate_new(analyses, view.confidence, precision);
 
     put_number(report->settings, "precision", precision);
-    put_findings(report->document, analysis);
+    put_findings(report->document, estimate);
     json_object *rows = put_array(report->document, "functions");
-    for (size_t i = 0; report->format != FORMAT_TABLE && i < analysis->shares->len; i++)
-        append_share(rows, &g_array_index(analysis->shares, Share, i));
+    for (size_t i = 0; report->format != FORMAT_TABLE && i < estimate->shares->len; i++)
+        append_share(rows, &g_array_index(estimate->shares, Share, i), estimate->time_s);
     report->csv_rows = "functions";
-    size_t shown = MIN(analysis->shares->len, view.top);
-    write_analyze_page(report, analysis, shown, view.confidence, precision);
-    if (report->format == FORMAT_CSV && analysis->lockstep.verdict == LOCKSTEP_SUSPECTED)
-        report_warning(report, "lockstep is suspected, so the intervals are widened; record again %s",
-                       second_rate_text(&analysis->lockstep).text);
-    if (report->plot) draw(report->plot, analysis, shown, view.confidence);
+    size_t shown = MIN(estimate->shares->len, view.top);
+    write_analyze_page(report, estimate, shown, view.confidence, precision);
+    if (report->format == FORMAT_CSV && estimate->widened)
+        report_warning(report, "lockstep is possible, so the intervals are widened; the table says why");
+    if (report->plot) draw(report->plot, estimate, shown, view.confidence);
     return true;
 }
 
@@ -87,8 +99,8 @@ const Command ANALYZE_COMMAND = {
     .summary = "intervals and a lockstep check for a real profile",
     .about = "Gives each function's share of a real profile with a confidence interval, and looks for signs that the "
              "sampler kept step with a loop. FILE is perf script text, folded stacks or a V8 .cpuprofile, plain or "
-             "gzipped, or - for standard input.",
-    .operands = "FILE",
+             "gzipped, or - for standard input. Several files are runs of one program, and are pooled.",
+    .operands = "FILE...",
     .groups = (const OptionGroup *const[]){&PROFILE_OPTIONS, &OWN_OPTIONS, &OUTPUT_OPTIONS, NULL},
     .examples =
         (const Example[]){

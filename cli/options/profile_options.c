@@ -1,5 +1,7 @@
 #include "cli/options/profile_options.h"
 
+#include "cli/options/sampler_options.h"
+
 #include <string.h>
 
 enum { DEFAULT_TOP = 12, MOST_FILES = 1000 };
@@ -11,6 +13,9 @@ const OptionGroup PROFILE_OPTIONS = {
         {"tid", "ID", "one thread of perf script text, as TID, PID:TID or its name (all)", NULL},
         {"event", "NAME", "one event of perf script text (the first)", NULL},
         {"samples", "N", "the samples behind folded numbers that are periods or times; once, or once a file", NULL},
+        {"period", "TIME", "the time between samples, for a file that does not give it", NULL},
+        {"rate", "RATE", "the same as a rate, such as 99Hz", NULL},
+        {"cpu-time", "TIME", "the CPU time that a run really used, to check that its samples account for it", NULL},
         {"confidence", "PERCENT", "the intervals' level (95%)", NULL},
         {"top", "N", "show this many functions in the table and the plot (12)", NULL},
         {0},
@@ -37,6 +42,21 @@ static bool check_paths(const char *const *paths, GError **error) {
     return standard <= 1 || fail_input(error, "standard input can be read only once; give files for the others");
 }
 
+static bool read_times(const Arguments *arguments, ProfileRequest *request, json_object *settings, GError **error) {
+    Time period = 0, cpu_time = 0;
+    const char *option = period_option(arguments), *text = argument_text(arguments, option);
+    if (argument_given(arguments, "period") && argument_given(arguments, "rate"))
+        return fail_input(error, "--period and --rate say the same thing; give one");
+    if (text && !(g_str_equal(option, "rate") ? parse_rate : parse_period)(text, &period, error))
+        return fail_within(error, "--%s: ", option);
+    if (!argument_time(arguments, "cpu-time", &cpu_time, error)) return false;
+    request->period_ns = (double)period / NANOSECOND;
+    request->cpu_time_ns = (double)cpu_time / NANOSECOND;
+    if (period) put_time(settings, "period_s", period);
+    if (cpu_time) put_time(settings, "cpu_time_s", cpu_time);
+    return true;
+}
+
 static void put_settings(json_object *settings, const ProfileRequest *request, const ProfileView *view) {
     put_flag(settings, "inclusive", request->inclusive);
     put_text(settings, "tid", request->tid);
@@ -54,7 +74,8 @@ GPtrArray *open_profiles(const Arguments *arguments, const char *const *paths, P
         !read_sample_counts(arguments, files, counts, error))
         return NULL;
     ProfileRequest request = {argument_given(arguments, "inclusive"), argument_text(arguments, "tid"),
-                              argument_text(arguments, "event"), 0};
+                              argument_text(arguments, "event"), .samples = 0};
+    if (!read_times(arguments, &request, report->settings, error)) return NULL;
     put_settings(report->settings, &request, view);
     json_object *given_counts = put_array(report->settings, "samples");
     g_autoptr(GPtrArray) analyses = g_ptr_array_new_with_free_func((GDestroyNotify)analysis_free);
@@ -63,7 +84,7 @@ GPtrArray *open_profiles(const Arguments *arguments, const char *const *paths, P
         request.samples = counts[i];
         if (counts[i]) append_number(given_counts, (double)counts[i]);
         g_autoptr(Input) input = input_open(paths[i], progress_part(report->progress, (double)i, (double)files), error);
-        Analysis *analysis = input ? analysis_read(input, &request, error) : NULL;
+        Analysis *analysis = input ? analysis_read(input, &request, view->confidence, error) : NULL;
         if (!analysis) return NULL;
         g_ptr_array_add(analyses, analysis);
         counts_used |= !analysis->profile->counts_exact;

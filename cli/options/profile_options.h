@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "experiments/analyze.h"
+#include "experiments/analyze/analyze.h"
 
 extern const OptionGroup PROFILE_OPTIONS;
 

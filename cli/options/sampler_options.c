@@ -59,7 +59,7 @@ static bool parse_event_period(const char *text, Time *period, GError **error) {
 }
 
 // A bare rate can only mean one thing.
-static bool parse_rate(const char *text, Time *period, GError **error) {
+bool parse_rate(const char *text, Time *period, GError **error) {
     double unused;
     g_autofree char *in_hertz = parse_number(text, &unused, NULL) ? g_strconcat(text, "Hz", NULL) : NULL;
     return parse_period(in_hertz ? in_hertz : text, period, error);

@@ -29,3 +29,6 @@ TimeParser *period_parser(const Arguments *arguments);
 
 bool parse_duration(const char *text, Time *duration, GError **error);
 bool check_jitter(const Sampler *sampler, GError **error);
+
+// A period, where a bare number is in Hz.
+bool parse_rate(const char *text, Time *period, GError **error);

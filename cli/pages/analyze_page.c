@@ -1,141 +1,193 @@
 #include "cli/pages/analyze_page.h"
 
 #include "cli/output/text.h"
+#include "cli/pages/recording.h"
 
-#include <math.h>
+// Fewer samples than this share of those due are worth a word.
+#define NEARLY_ALL 0.98
 
-static const Share *share_at(const Analysis *analysis, size_t index) {
-    return &g_array_index(analysis->shares, Share, index);
+static const Share *share_at(const Estimate *estimate, size_t index) {
+    return &g_array_index(estimate->shares, Share, index);
 }
 
-static void write_heading(Report *report, const Analysis *analysis) {
-    const Profile *profile = analysis->profile;
+// A lone run that fits two stories: long phases, or a lock.
+static bool may_be_phases(const Estimate *estimate) {
+    return estimate->runs->len == 1 && estimate->widened && estimate->suspect->dependence.sign == SIGN_STAYS;
+}
+
+static bool may_be_waits(const Estimate *estimate) {
+    return estimate->neediest->shortfall.cause == SHORTFALL_GAPS;
+}
+
+static ShortText range_text(Interval interval) {
+    ShortText out;
+    g_snprintf(out.text, sizeof out.text, "%.12s to %.12s", percent_text(interval.low).text,
+               percent_text(interval.high).text);
+    return out;
+}
+
+static void write_heading(Report *report, const Estimate *estimate) {
+    const Analysis *first = estimate->runs->pdata[0];
+    const Profile *profile = first->profile;
     g_autofree char *file = g_path_get_basename(profile->name);
-    g_autoptr(GString) words = g_string_new(samples_text(profile->total.samples).text);
+    g_autoptr(GString) words = g_string_new(counted(estimate->samples, "sample").text);
     if (profile->event) g_string_append_printf(words, " of %.60s", profile->event);
-    if (!isnan(analysis->duration_s)) g_string_append_printf(words, " in %s", seconds_text(analysis->duration_s).text);
-    if (analysis->lockstep.threads > 1)
-        g_string_append_printf(words, ", from %s threads", count_text((double)analysis->lockstep.threads).text);
-    report_line(report, "%s: %s", file, words->str);
-    Pace pace = analysis->lockstep.pace;
-    ShortText rate = factor_text(profile->total.samples / analysis->duration_s), gap = seconds_text(pace.gap_ns / 1e9);
-    if (pace.gap_ns > 0 && analysis->lockstep.threads > 1)
-        report_line(report, "Rate achieved: %s Hz in all; a thread's samples are typically %s apart.", rate.text,
-                    gap.text);
-    else if (pace.gap_ns > 0)
-        report_line(report, "Rate achieved: %s Hz; samples are typically %s apart.", rate.text, gap.text);
-    if (effective_samples(profile->total) < 0.99 * profile->total.samples)
+    if (!isnan(estimate->duration_s)) g_string_append_printf(words, " in %s", seconds_text(estimate->duration_s).text);
+    if (first->threads > 1 && estimate->runs->len == 1)
+        g_string_append_printf(words, ", from %s", counted((double)first->threads, "thread").text);
+    report_line(report, "%s: %s", estimate->runs->len > 1 ? counted(estimate->runs->len, "run").text : file,
+                words->str);
+    double period = first->timing.period_ns / 1e9;
+    if (period > 0)
+        report_line(report, "Timing: %s, every %s (%s Hz).",
+                    timing_name(&first->timing) ? timing_name(&first->timing) : "unknown", seconds_text(period).text,
+                    factor_text(1 / period).text);
+    if (estimate->runs->len == 1 && effective_samples(profile->total) < 0.99 * profile->total.samples)
         report_line(report, "Their periods vary, so they say as much as %s of equal weight.",
                     count_text(effective_samples(profile->total)).text);
 }
 
-static void write_table(Report *report, const Analysis *analysis, size_t shown, double confidence) {
+static void write_table(Report *report, const Estimate *estimate, size_t shown, double confidence) {
     g_autofree char *interval = g_strdup_printf("%s interval", percent_text(confidence).text);
     g_autoptr(Table) table = table_new();
     for (size_t i = 0; i < shown; i++) {
-        const Share *share = share_at(analysis, i);
+        const Share *share = share_at(estimate, i);
         g_autofree char *rank = share->best_rank == share->worst_rank
                                     ? g_strdup_printf("%zu", share->best_rank)
                                     : g_strdup_printf("%zu-%zu", share->best_rank, share->worst_rank);
         table_row(table, "function", share->name);
         table_count(table, "samples", round(share->samples));
-        table_share(table, analysis->profile->inclusive ? "inclusive" : "self", share->share);
+        table_share(table, estimate->neediest->profile->inclusive ? "inclusive" : "self", share->share);
         table_shares(table, interval, share->interval.low, share->interval.high);
-        table_text(table, "rank", rank);
+        if (may_be_phases(estimate) || may_be_waits(estimate))
+            table_shares(table, may_be_phases(estimate) ? "if phases" : "if waits", share->narrow.low,
+                         share->narrow.high);
+        else
+            table_text(table, "rank", rank);
     }
     report_table(report, table);
-    size_t left_out = analysis->shares->len - shown;
+    size_t left_out = estimate->shares->len - shown;
     if (left_out > 0)
         report_line(report, "and %s more, of at most %s each; --top shows them", count_text((double)left_out).text,
-                    percent_text(share_at(analysis, shown)->share).text);
+                    percent_text(share_at(estimate, shown)->share).text);
 }
 
 // Names the stretches of the table in which neighbours cannot be told apart.
-static void write_ties(Report *report, const Analysis *analysis, size_t shown) {
-    if (analysis->shares->len == 1) return;
+static void append_ties(GString *words, const Estimate *estimate, size_t shown) {
+    if (estimate->shares->len == 1 || may_be_phases(estimate) || may_be_waits(estimate)) return;
     g_autoptr(GString) ties = g_string_new(NULL);
     for (size_t first = 0, last; first < shown; first = last + 1) {
-        for (last = first; share_at(analysis, last)->worst_rank > last + 1;) last++;
+        for (last = first; share_at(estimate, last)->worst_rank > last + 1;) last++;
         if (last > first) g_string_append_printf(ties, "%s%zu-%zu", ties->len ? ", " : "", first + 1, last + 1);
     }
     if (ties->len == 0)
-        report_paragraph(report, "The order of these functions is beyond sampling noise.");
+        g_string_append(words, "The order of these functions is beyond sampling noise. ");
     else
-        report_paragraph(report, "Within ranks %s, a function cannot be told apart from the next.", ties->str);
-}
-
-static void append_sign(GString *words, const Analysis *analysis) {
-    LockSign sign = analysis->lockstep.sign;
-    ShortText support = percent_text(sign.support), changes = count_text((double)sign.changes);
-    const char *unit = analysis->profile->inclusive ? "stack" : "function";
-    if (sign.kind == SIGN_REPEAT && sign.stride == 1 && sign.changes == 0)
-        g_string_append_printf(words, "%s of the samples show one %s, as they would if all met one point of a loop",
-                               support.text, unit);
-    else if (sign.kind == SIGN_REPEAT && sign.stride == 1)
-        g_string_append_printf(words,
-                               "%s of the samples lie in %s unbroken runs of one %s, as they would if they "
-                               "crept along a loop",
-                               support.text, count_text((double)sign.changes + 1).text, unit);
-    else if (sign.kind == SIGN_REPEAT)
-        g_string_append_printf(words, "%s of the samples follow a pattern that repeats every %zu", support.text,
-                               sign.stride);
-    else if (sign.kind == SIGN_PATTERN)
-        g_string_append_printf(words, "a sample's place in a cycle of %zu explains %s of whether it shows a given %s",
-                               sign.stride, support.text, unit);
-    else if (sign.kind == SIGN_SLIPS)
-        g_string_append_printf(words, "%s of the %s lasting changes of %s came just where the timer was held up",
-                               support.text, changes.text, unit);
-    else
-        g_string_append_printf(words,
-                               "the %s changes on a late sample and back on an early one, or the reverse, %s of "
-                               "the time",
-                               unit, support.text);
+        g_string_append_printf(words, "Within ranks %s, a function cannot be told apart from the next. ", ties->str);
 }
 
 char *evidence_words(const Analysis *analysis) {
-    const Lockstep *lockstep = &analysis->lockstep;
-    bool by_cpu = lockstep->key == SERIES_BY_CPU;
+    const Dependence *dependence = &analysis->dependence;
+    const char *unit = analysis->profile->inclusive ? "stack" : "function";
     GString *words = g_string_new(NULL);
-    if (lockstep->series > 1)
-        g_string_printf(words, "%s %d, ", by_cpu ? "on CPU" : "in thread",
-                        by_cpu ? lockstep->source.cpu : lockstep->source.tid);
-    append_sign(words, analysis);
-    if (lockstep->locked_series > 1)
-        g_string_append_printf(words, "; %zu %s show signs", lockstep->locked_series, by_cpu ? "CPUs" : "threads");
+    if (analysis->source.cpu != NO_ID) g_string_printf(words, "on CPU %d, ", analysis->source.cpu);
+    if (analysis->source.tid != NO_ID) g_string_printf(words, "in thread %d, ", analysis->source.tid);
+    if (dependence->sign == SIGN_PHASE)
+        g_string_append_printf(words, "a sample's place in the timer's period decides its %s", unit);
+    else if (dependence->sign == SIGN_STRIDE)
+        g_string_append_printf(words, "%s of the samples follow a pattern that repeats every %zu",
+                               percent_text(dependence->agreement).text, dependence->stride);
+    else
+        g_string_append_printf(words, "%s of the samples show the same %s as the one before",
+                               percent_text(dependence->agreement).text, unit);
     return g_string_free(words, false);
 }
 
-static void write_lockstep(Report *report, const Analysis *analysis) {
-    const Lockstep *lockstep = &analysis->lockstep;
-    ShortText rate = second_rate_text(lockstep);
-    if (lockstep->verdict == LOCKSTEP_SUSPECTED) {
-        g_autofree char *evidence = evidence_words(analysis);
-        ShortText worth = factor_text(round(analysis->effective_samples));
+// What the intervals rest on.
+static void write_assumption(Report *report, const Estimate *estimate) {
+    const Analysis *first = estimate->runs->pdata[0];
+    g_autofree char *evidence = estimate->suspect ? evidence_words(estimate->suspect) : NULL;
+    bool randomised = true;
+    for (size_t i = 0; i < estimate->runs->len; i++)
+        randomised &= timing_is_randomised(&((Analysis *)estimate->runs->pdata[i])->timing);
+    if (randomised)
+        report_paragraph(report, "The timing is random and cannot lock onto any program.");
+    else if (estimate->runs->len > 1)
+        report_paragraph(report, "%s",
+                         estimate->standing ? "In some runs the samples never moved from a few points, so the runs may "
+                                              "agree by chance. The intervals allow for that."
+                         : estimate->widened ? "The runs differ by more than sampling noise: the program varies, or a "
+                                               "lock moves its shares. The intervals cover both."
+                         : estimate->suspect
+                             ? "One run alone could be a lock, but the runs agree, which a lock's would not."
+                             : "The runs agree, so a lock has done no harm.");
+    else if (may_be_phases(estimate))
         report_paragraph(report,
-                         "Lockstep suspected: %s. The intervals are widened to those of %s independent "
-                         "sample%s.%s",
-                         evidence, worth.text, g_str_equal(worth.text, "1") ? "" : "s",
-                         lockstep->sign.kind == SIGN_REPEAT && lockstep->sign.stride == 1
-                             ? " A program that really stays so long in one function looks the same."
-                             : "");
-        return;
-    }
-    report_paragraph(report, "%s",
-                     lockstep->verdict == LOCKSTEP_UNKNOWN ? "Lockstep unknown: the file has no order."
-                     : lockstep->too_short ? "No lockstep seen, but there are too few samples to show it."
-                                           : "No lockstep seen.");
-    if (lockstep->pace.steady)
-        report_line(report,
-                    "A fixed rate can lock onto a loop with random work and leave no trace; a second recording "
-                    "%s and simprof compare rule that out.",
-                    rate.text);
-    else if (lockstep->pace.gap_ns == 0)
-        report_line(report, "If the rate was fixed, a second recording at another rate and simprof compare rule it "
-                            "out.");
+                         "Two readings fit, since %s. Either the program has long phases, or the timer keeps step with "
+                         "a loop and stays long in each part of it. The interval covers both.",
+                         evidence);
+    else if (evidence)
+        report_paragraph(report, "Lockstep suspected: %s. The intervals allow for it.", evidence);
+    else
+        report_paragraph(
+            report,
+            "%s The intervals assume that the timer did not keep step with a loop%s; several runs would check that.",
+            !first->has_order  ? "Lockstep unknown: the file has no order."
+            : first->too_short ? "There are too few samples to show lockstep."
+                               : "No lockstep seen.",
+            first->too_short ? "" : " whose work is random, which leaves no trace");
 }
 
-static void append_length_needed(GString *words, const Analysis *analysis, double precision) {
-    double growth = analysis->growth, samples = ceil(growth * analysis->profile->total.samples);
+// Says how many samples were due. Returns whether that belongs in the conclusion.
+static bool append_shortfall(GString *words, const Estimate *estimate) {
+    const Analysis *run = estimate->neediest;
+    const Shortfall *shortfall = &run->shortfall;
+    double samples = run->profile->total.samples;
+    ShortText unseen = percent_text(shortfall->unseen), got = count_text(samples),
+              due = count_text(round(shortfall->due));
+    g_autofree char *before = shortfall->before ? name_words(shortfall->before) : g_strdup("an idle spell");
+    bool by_tick = run->timing.tick_ns > run->timing.period_ns;
+    if (isnan(shortfall->due) && shortfall->cause == SHORTFALL_NONE) return false;
+    if (estimate->runs->len > 1 && (shortfall->unseen > 0 || samples < NEARLY_ALL * shortfall->due))
+        g_string_append_printf(words, "%s: ", run->profile->name);
+    if (shortfall->cause == SHORTFALL_LOST)
+        g_string_append_printf(words,
+                               "The profiler lost %s of %s samples; a larger buffer or a lower rate would keep them. ",
+                               count_text(run->profile->lost).text, count_text(samples + run->profile->lost).text);
+    else if (shortfall->cause == SHORTFALL_STALL)
+        g_string_append_printf(words, "The sampler stalled for %s of the time, longest just after %s. ", unseen.text,
+                               before);
+    else if (shortfall->cause == SHORTFALL_GAPS)
+        g_string_append_printf(words,
+                               "Long gaps take %s of the time: the recording was switched off, or the program was "
+                               "waiting, which --cpu-time would confirm. ",
+                               unseen.text);
+    else if (samples >= NEARLY_ALL * shortfall->due)
+        g_string_append(words, "The samples that were due arrived. ");
+    else if (by_tick)
+        g_string_append_printf(words,
+                               "%s samples were due and %s arrived: they wait for a %s tick, which limits the rate. ",
+                               due.text, got.text, seconds_text(run->timing.tick_ns / 1e9).text);
+    else if (shortfall->cause == SHORTFALL_CPU_TIME)
+        g_string_append_printf(words,
+                               "%s samples were due and %s arrived. Likely causes are a timer that the kernel's tick "
+                               "limits, one timer for many threads, and threads that end before their first sample. ",
+                               due.text, got.text);
+    else if (run->profile->cpu_time_ns > 0)
+        g_string_append_printf(words, "%s samples were due and %s arrived, which is within chance. ", due.text,
+                               got.text);
+    else
+        g_string_append_printf(
+            words, "%s samples were due if the program never waited, and %s arrived; --cpu-time would check the rest. ",
+            due.text, got.text);
+    if (shortfall->unseen > 1 - NEARLY_ALL)
+        g_string_append_printf(words, "The intervals allow for the unseen %s being in any function. ",
+                               percent_text(estimate->unseen).text);
+    return shortfall->cause != SHORTFALL_NONE || (by_tick && samples < NEARLY_ALL * shortfall->due);
+}
+
+static void append_length_needed(GString *words, const Estimate *estimate, double precision) {
+    double growth = estimate->growth;
     if (growth <= 1) {
         g_string_append_printf(words, "Every share is known to within %s each way.", points_text(precision).text);
         return;
@@ -145,34 +197,50 @@ static void append_length_needed(GString *words, const Analysis *analysis, doubl
         g_string_append_printf(words, "%.0f%% longer", ceil(100 * (growth - 1)));
     else
         g_string_append_printf(words, "%s times as long", factor_text(growth).text);
-    g_string_append_printf(words, ": %s samples", count_text(samples).text);
-    if (!isnan(analysis->duration_s))
-        g_string_append_printf(words, ", or %s", seconds_text(growth * analysis->duration_s).text);
+    g_string_append_printf(words, ": %s", counted(ceil(growth * estimate->samples), "sample").text);
+    if (!isnan(estimate->duration_s))
+        g_string_append_printf(words, ", or %s", seconds_text(growth * estimate->duration_s).text);
     g_string_append_c(words, '.');
 }
 
-static void conclude(Report *report, const Analysis *analysis, double precision) {
-    const Share *top = share_at(analysis, 0);
+static void conclude(Report *report, const Estimate *estimate, const char *shortfall, double precision) {
+    const Share *top = share_at(estimate, 0);
+    const Analysis *cut = NULL;
+    for (size_t i = estimate->runs->len; i-- > 0;)
+        if (((Analysis *)estimate->runs->pdata[i])->cut_depth) cut = estimate->runs->pdata[i];
     g_autofree char *name = name_words(top->name);
-    g_autoptr(GString) words = g_string_new(NULL);
-    if (analysis->lockstep.verdict == LOCKSTEP_SUSPECTED) {
-        g_string_printf(
-            words,
-            "Do not trust these shares yet, and do not just record for longer. Record again %s "
-            "and give both to simprof compare: if they agree the shares are real, and if not, believe the second.",
-            second_rate_text(&analysis->lockstep).text);
-    } else {
-        g_string_printf(words, "%s has %s to %s of this run. ", name, percent_text(top->interval.low).text,
-                        percent_text(top->interval.high).text);
-        append_length_needed(words, analysis, precision);
-    }
-    report_conclusion(report, words->str);
+    g_autoptr(GString) words = g_string_new(shortfall);
+    if (cut)
+        g_string_append_printf(words,
+                               "%s of the stacks seem cut at %zu frames, and the intervals allow for any function "
+                               "being among the callers that they lost; raise the profiler's limit on depth. ",
+                               percent_text(cut->cut_share).text, cut->cut_depth);
+    if (may_be_phases(estimate))
+        g_string_append_printf(words, "%s has %s of this run if these are phases, and %s if they are a lock. ", name,
+                               range_text(top->narrow).text, range_text(top->interval).text);
+    else
+        g_string_append_printf(words, "%s has %s of %s. ", name, range_text(top->interval).text,
+                               estimate->runs->len > 1 ? "these runs" : "this run");
+    if (estimate->widened && estimate->runs->len > 1)
+        g_string_append(words, "More runs would narrow that.");
+    else if (estimate->widened)
+        g_string_append_printf(
+            words, "To settle it, record four or more runs and give them all to simprof analyze: %s.",
+            may_be_phases(estimate) ? "phases repeat, and a lock's shares move" : "each meets the loop at new points");
+    else if (estimate->unseen < precision && !cut)
+        append_length_needed(words, estimate, precision);
+    report_conclusion(report, g_strchomp(words->str));
 }
 
-void write_analyze_page(Report *report, const Analysis *analysis, size_t shown, double confidence, double precision) {
-    write_heading(report, analysis);
-    write_table(report, analysis, shown, confidence);
-    write_ties(report, analysis, shown);
-    write_lockstep(report, analysis);
-    conclude(report, analysis, precision);
+void write_analyze_page(Report *report, const Estimate *estimate, size_t shown, double confidence, double precision) {
+    write_heading(report, estimate);
+    write_table(report, estimate, shown, confidence);
+    g_autoptr(GString) notes = g_string_new(NULL);
+    g_autoptr(GString) shortfall = g_string_new(NULL);
+    bool matters = append_shortfall(shortfall, estimate);
+    append_ties(notes, estimate, shown);
+    report_paragraph(report, "%s%sA function with no sample could have up to %s.", notes->str,
+                     matters ? "" : shortfall->str, percent_text(estimate->unlisted_high).text);
+    write_assumption(report, estimate);
+    conclude(report, estimate, matters ? shortfall->str : "", precision);
 }

@@ -1,11 +1,10 @@
-// An analysis in words.
+// What analyze prints.
 #pragma once
 
 #include "cli/output/report.h"
-#include "cli/pages/recording.h"
+#include "experiments/analyze/estimate.h"
 
-// The table has the first `shown` functions.
-void write_analyze_page(Report *report, const Analysis *analysis, size_t shown, double confidence, double precision);
+void write_analyze_page(Report *report, const Estimate *estimate, size_t shown, double confidence, double precision);
 
-// Why lockstep is suspected, as a sentence. The caller frees it.
+// What the order of a suspected run's samples shows. The caller frees it.
 char *evidence_words(const Analysis *analysis);

@@ -6,8 +6,8 @@ static void write_side(Report *report, const char *title, const GPtrArray *analy
     const Analysis *first = analyses->pdata[0];
     if (analyses->len == 1) {
         g_autofree char *file = g_path_get_basename(first->profile->name);
-        double gap = first->lockstep.pace.gap_ns / 1e9;
-        report_line(report, "%s: %s, %s%s%s%s", title, file, samples_text(first->profile->total.samples).text,
+        double gap = first->timing.period_ns / 1e9;
+        report_line(report, "%s: %s, %s%s%s%s", title, file, counted(first->profile->total.samples, "sample").text,
                     gap > 0 ? ", " : "", gap > 0 ? seconds_text(gap).text : "", gap > 0 ? " apart" : "");
         return;
     }
@@ -53,8 +53,8 @@ char *lock_words(const Comparison *comparison) {
     g_autofree char *file = g_path_get_basename(comparison->locked->profile->name);
     if (comparison->lock_role == LOCK_WIDENS)
         return g_strdup_printf("Lockstep is suspected in %s, so the intervals are widened and can hide a real change; "
-                               "record both sides again %s",
-                               file, second_rate_text(&comparison->locked->lockstep).text);
+                               "record several runs of each side",
+                               file);
     return g_strdup_printf("Lockstep is suspected in %s, and the rates differ: %s", file,
                            comparison->changed ? "if the program is the same, these changes confirm the lock"
                                                : "the two agree, so any lock did no harm that these samples can show");

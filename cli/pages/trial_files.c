@@ -71,7 +71,8 @@ static void write_sample(void *context, const SimulatedSample *sample) {
 bool write_samples(FILE *file, const Study *study, const Setup *setup, Progress progress, GError **error) {
     const Sampler *sampler = &setup->sampler;
     g_autofree char *name = g_strdelimit(text_printable(sampler->event ? sampler->event : "cpu-clock"), " ", '_');
-    g_autofree char *event = g_strdup_printf("%" PRId64 " %s", MAX(sampler->period / NANOSECOND, 1), name);
+    g_autofree char *event =
+        g_strdup_printf("%" PRId64 " %s", (Time)fmax(round(sampler_mean_gap(sampler) / NANOSECOND), 1), name);
     g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(frames, (int)stacks_function_count(study->workload->stacks));
     return replay_trial(study, setup, 0, write_sample, &(SampleFile){file, study->workload->stacks, event, frames},

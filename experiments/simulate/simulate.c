@@ -12,8 +12,8 @@
 #define ROUND_FUNCTIONS 20000
 
 static TallyShape shape_for(const Study *study, const Plan *plan) {
-    Timing timing = sampler_timing(&plan->setup.sampler);
-    return interval_tally_shape(study->methods, study->method_count, &timing, plan->slots);
+    return interval_tally_shape(study->methods, study->method_count, sampler_timing(&plan->setup.sampler), plan->slots,
+                                plan->method == METHOD_ENGINE);
 }
 
 static double trial_work(const Study *study, const Plan *plan) {
@@ -81,9 +81,8 @@ static Worker worker_new(Job *job) {
                      .true_shares = g_new(double, functions),
                      .estimates = g_new0(double, functions),
                      .intervals = g_new0(Interval, functions * study->method_count + 1)};
-    Timing timing = sampler_timing(&job->plan->setup.sampler);
     for (size_t i = 0; i < study->method_count; i++)
-        worker.estimators[i] = estimator_new(study->methods[i], &timing, study->confidence);
+        worker.estimators[i] = estimator_new(study->methods[i], study->confidence);
     return worker;
 }
 

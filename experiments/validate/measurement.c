@@ -46,10 +46,10 @@ static bool measurer_start(Measurer *measurer, GError **error) {
     size_t functions = timeline->labels->function_count;
     measurer->recording = recording_new();
     Timing timing = sampler_timing(sampler);
-    measurer->tally =
-        tally_new(timeline->labels, interval_tally_shape(study->methods, study->method_count, &timing, plan.slots));
+    measurer->tally = tally_new(timeline->labels, timing,
+                                interval_tally_shape(study->methods, study->method_count, timing, plan.slots, true));
     for (size_t i = 0; i < study->method_count; i++)
-        measurer->estimators[i] = estimator_new(study->methods[i], &timing, study->confidence);
+        measurer->estimators[i] = estimator_new(study->methods[i], study->confidence);
     measurer->intervals = g_new0(Interval, functions * study->method_count + 1);
     measurer->totals = totals_new(functions, study->method_count);
     measurer->attribution.skids = g_array_new(false, false, sizeof(double));

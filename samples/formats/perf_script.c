@@ -219,7 +219,6 @@ static bool finish(Reader *reader, GError **error) {
                           profile->name);
     if (*events && !reader->request->event)
         profile_warn(profile, "only its first event, %s, was read; --event picks %s", profile->event, events);
-    if (profile->lost > 0) profile_warn(profile, "perf lost %s samples", count_text(profile->lost).text);
     // The periods of cpu-clock and task-clock are nanoseconds. A line without one weighs 1.
     if (profile->event && strstr(profile->event, "-clock") && profile->total.weight > profile->total.samples)
         profile->period_ns = profile->total.weight / profile->total.samples;

@@ -34,7 +34,10 @@ INLINE void deliver(Engine *engine, PendingSample sample) {
     uint32_t seen = blame_after_skid(timeline->workload, engine->cursor->segment.activity, &engine->random);
     Label label = timeline->sample_label[seen];
     Time program_time = MAX(sample.time - engine->delay, engine->cursor->segment.begin);
-    tally_add(trial->tally, label);
+    if (engine->notes_times)
+        tally_add_at(trial->tally, label, (double)sample.time / NANOSECOND);
+    else
+        tally_add(trial->tally, label);
     if (trial->callbacks.sample && label != LABEL_NONE)
         trial->callbacks.sample(
             trial->callbacks.context,
@@ -211,6 +214,7 @@ bool engine_run(Trial *trial) {
         .cursor = trial->cursor,
         .random = random_stream(setup->seed, trial->number, STREAM_DELIVERY),
         .disturbs = setup_disturbs(setup) || (setup->machine && setup->pace == PACE_WORK),
+        .notes_times = trial->tally->shape.run_capacity && (tick || trial->tally->timing.scatter > 0 || setup->machine),
         .window_open = true,
         .close_time = setup->to_completion ? NEVER / 2 : setup->duration,
         .poll_time = trial->callbacks.keep_going ? trial->poll_interval : NEVER,

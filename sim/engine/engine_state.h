@@ -24,6 +24,7 @@ typedef struct {
     Cursor *cursor;
     Random random;
     bool disturbs;
+    bool notes_times; // samples are not evenly spaced, and their order is kept
     // What comes next.
     bool window_open, truth_taken;
     Time close_time;       // wall time

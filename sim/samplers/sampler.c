@@ -21,8 +21,8 @@ Timing sampler_timing(const Sampler *sampler) {
                       : cadence.sums                     ? TIMING_JITTER
                                                          : TIMING_GRID;
     double gap = sampler_mean_gap(sampler), wander = cadence.sums ? cadence.sd : 0;
-    // Skid is a time, which cannot be set beside a count of events.
-    double skid = sampler->clock == CLOCK_EVENT ? 0 : distribution_sd(&sampler->skid);
+    // Skid is a time, which cannot be set beside a count of events. Nor does it make a narrow grid a full one.
+    double skid = sampler->clock == CLOCK_EVENT || rule == TIMING_GRID ? 0 : distribution_sd(&sampler->skid);
     return (Timing){.rule = rule,
                     .period_ns = gap / NANOSECOND,
                     .wander = wander / gap,

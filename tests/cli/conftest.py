@@ -53,3 +53,11 @@ def real_files():
     if not (REAL_FILES / "files.tsv").exists():
         pytest.skip("no real traces and profiles; SIMPROF_REAL_FILES names their folder")
     return REAL_FILES
+
+
+@pytest.fixture
+def recordings():
+    """Real runs with a known truth, kept beside the real files."""
+    if not (REAL_FILES.parent / "recordings").exists():
+        pytest.skip("no recordings beside the folder that SIMPROF_REAL_FILES names")
+    return REAL_FILES.parent / "recordings"

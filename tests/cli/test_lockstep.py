@@ -82,6 +82,8 @@ SOUND = {
     "random with waits": lambda rng: (waiting(rng), FIXED + rng.choice([["--clock", "cpu"], ["--idle", "drop"]])),
     "phases": lambda rng: (phases(rng), ["--sampler", rng.choice(["fixed", "jitter", "sleep"])]),
     "second rate": lambda rng: (loop(rng, (3, 5, 8)), FIXED + ["--rate", "691Hz"]),
+    "blurred": lambda rng: ({"steps": random_steps(rng, rng.choice([100, 1000, 5000]))}, rng.choice(
+        [["--sampler", "grid", "--jitter", "10%"], FIXED + ["--skid", "uniform:0:200us"]])),
     "stratified": lambda rng: (rng.choice([loop, beat])(rng), ["--sampler", "grid", "--jitter", "50%"]),
 }
 
@@ -192,19 +194,17 @@ def test_preemption_does_not_hide_a_lock(simprof, every):
     assert flagged / 10 >= 0.9 - margin(0.9, 10)
 
 
-def test_the_second_rate_settles_it(simprof):
-    def run(name, rate, seed=1):
-        simprof.run("--sampler", "fixed", "--rate", f"{rate:.0f}Hz", "--trials", 1, "--seed", seed,
-                    "--samples-out", name)
-        return simprof.json("analyze", name)
+def test_the_second_rate_is_clear_of_round_loops(simprof):
+    def run(loop, rate):
+        simprof.run("--workload", loop, "--sampler", "fixed", "--rate", f"{rate}Hz", "--duration", "100s",
+                    "--trials", 1, "--samples-out", "run.txt")
+        return simprof.json("analyze", "run.txt")
 
-    first = run("first.txt", 1000)
-    second = run("second.txt", first["second_rate_hz"])
-    assert (first["lockstep"], second["lockstep"]) == ("suspected", "none")
-    assert first["samples_needed"] is None and f"{first['second_rate_hz']:.0f} Hz" in first["conclusion"]
-    assert "confirm the lock" in " ".join(simprof.text("compare", "first.txt", "second.txt").split())
-    assert f"{second['second_rate_hz']:.0f} Hz and simprof compare" in " ".join(
-        simprof.text("analyze", "second.txt").split())
+    for loop in "hot=200us,rest=800us", "hot=2ms,rest=8ms":
+        first = run(loop, 100)
+        assert (first["lockstep"], first["samples_needed"]) == ("suspected", None)
+        assert run(loop, first["second_rate_hz"])["lockstep"] == "none"
+    assert abs(first["second_rate_hz"] - round(first["second_rate_hz"])) > 0.1
 
 
 def test_two_locked_runs_at_one_rate_are_no_change(simprof):

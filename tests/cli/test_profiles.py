@@ -72,11 +72,6 @@ def test_perf_script_may_leave_fields_out(simprof, header, layout):
         "add": 0.5, "[unknown]": 0.5}
 
 
-def test_lost_samples_are_reported(simprof):
-    simprof.file("profile", STACKS + "\ncc1 14/14 [000] 100.002000: PERF_RECORD_LOST lost 12\n")
-    assert "lost 12 samples" in simprof.run("analyze", "profile").stderr
-
-
 def test_folded_stacks(simprof):
     assert shares(simprof, FOLDED) == {"c": 0.875, "a b": 0.125}
     assert shares(simprof, FOLDED, "--inclusive") == {"{main}": 1, "a b": 1, "c": 0.875}
@@ -174,7 +169,9 @@ def test_intervals_ranks_and_length_needed(simprof):
     assert (result["functions"][1]["low"], result["functions"][1]["high"]) == pytest.approx((0.137, 0.199), abs=5e-4)
     assert [(f["best_rank"], f["worst_rank"]) for f in result["functions"]] == [(1, 1), (2, 4), (2, 4), (2, 4)]
     longer = simprof.json("analyze", "counts", "--samples", int(result["samples_needed"]))
-    assert max(f["high"] - f["low"] for f in longer["functions"]) / 2 == pytest.approx(0.02, rel=1e-3)
+    # The plan is for a share of a half, which a's interval holds, and a has 53.5%.
+    assert max(f["high"] - f["low"] for f in longer["functions"]) / 2 == pytest.approx(
+        0.02 * math.sqrt(4 * 300 * 261) / 561, rel=1e-3)
 
 
 def test_intervals_cover_when_a_function_has_the_heavy_samples(simprof):
@@ -204,7 +201,7 @@ def test_names_stay_text(simprof):
 
 
 @pytest.mark.parametrize("words, message", [
-    ([], "give a profile"), (["folded", "folded"], "compare"), (["absent"], "absent: No such file"),
+    ([], "give a profile"), (["folded", "--rate", "fast"], "--rate"), (["absent"], "absent: No such file"),
     (["folded", "--tid", 1], "--tid"), (["folded", "--samples", 0], "--samples"),
     (["perf", "--samples", 9], "--samples"), (["folded", "--precision", "0"], "--precision")])
 def test_bad_usage(simprof, words, message):

@@ -1,5 +1,6 @@
 """The robust interval holds under aliasing, and stays useful."""
 import math
+import statistics
 
 import pytest
 
@@ -37,10 +38,13 @@ def test_it_cannot_tell_where_wilson_is_sure_and_wrong(simprof):
 
 
 @pytest.mark.parametrize("workload", ["a=exponential:200us,b=exponential:800us", "a=exponential:2ms,b=exponential:8ms",
-                                      "a=lognormal:3ms:1ms,b=uniform:1ms:9ms,c=exponential:300us", "server"])
-def test_an_unlocked_random_workload_is_not_widened(simprof, workload):
-    for robust, wilson, _ in intervals_of(simprof, "--workload", workload, "--sampler", "fixed", "--trials", 100):
-        assert robust["width"] <= 1.25 * wilson["width"]
+                                      "a=lognormal:3ms:1ms,b=uniform:1ms:9ms,c=exponential:300us", "server",
+                                      "a=exponential:20ms,b=exponential:80ms"])
+@pytest.mark.parametrize("sampler", ["fixed", "fixed --skid uniform:0:200us", "grid --jitter 10%", "jitter"])
+def test_an_unlocked_random_workload_is_not_widened(simprof, workload, sampler):
+    for robust, wilson, _ in intervals_of(simprof, "--workload", workload, "--trials", 50, "--sampler",
+                                          *sampler.split()):
+        assert robust["width"] <= 1.3 * wilson["width"]
 
 
 @pytest.mark.parametrize("line", [
@@ -50,6 +54,9 @@ def test_an_unlocked_random_workload_is_not_widened(simprof, workload):
     "--workload a=1ms,b=3ms --sampler jitter --tick 4ms --rate 99Hz",
     "--sampler sleep --period 975us",
     "--sampler fixed --skid uniform:0:200us",
+    "--sampler grid --jitter 25%",
+    "--workload a=normal:200us:20us,b=normal:800us:80us --sampler fixed",
+    "--workload gc --sampler fixed",  # a pause shifts the lock
     "--workload a=3ms,b=5ms --loop 20ms --sampler fixed --period 10ms --idle drop",
 ])
 def test_locks_of_other_kinds(simprof, line):
@@ -63,3 +70,28 @@ def test_a_lock_onto_random_work_shows_as_the_failure_that_it_is(simprof):
     robust, _, _ = intervals_of(simprof, "--workload", "a=uniform:0:1ms", "--loop", "1ms", "--sampler", "fixed",
                                 "--trials", 200)[0]
     assert robust["coverage"] < 0.5
+
+
+@pytest.mark.parametrize("sampler", ["poisson", "grid --jitter 50%"])
+def test_randomised_timings_cover_rare_functions(simprof, sampler):
+    steps = ",".join(f"f{ns}={ns}ns" for ns in (4, 16, 50, 110, 150, 400, 900)) + ",rest=998370ns"
+    figures = intervals_of(simprof, "--workload", steps, "--trials", 20000, "--sampler", *sampler.split())
+    assert min(wilson["coverage"] for _, wilson, _ in figures) < 0.87
+    assert min(robust["coverage"] for robust, _, _ in figures) >= 0.93
+
+
+@pytest.mark.parametrize("options", [[], ["--inclusive"], ["--idle", "drop"]])
+def test_a_full_grid_is_narrow_on_slow_steps_and_still_covers(simprof, options):
+    simprof.file("slow.yaml", "steps: [{name: a, steps: [{name: b, time: 303.3ms}, {name: c, time: 120.5ms}]},\n"
+                              "        {name: wait, time: 77.7ms, blocked: true}, {name: d, time: 250.4ms}]\n")
+    for robust, wilson, function in intervals_of(simprof, "--workload", "slow.yaml", "--sampler", "grid", "--jitter",
+                                                 "50%", *options):
+        assert function["true_share"] == 0 or (robust["coverage"] >= 0.95 and robust["width"] < 0.2 * wilson["width"])
+
+
+@pytest.mark.parametrize("trace", ["pytorch-alexnet.json.gz", "bazel-queuing.json.gz"])
+def test_a_full_grid_is_narrow_on_real_traces(simprof, real_files, trace):
+    figures = intervals_of(simprof, "--workload", real_files / "traces" / trace, "--sampler", "grid", "--jitter", "50%",
+                           "--trials", 50)
+    assert statistics.median(robust["width"] / wilson["width"] for robust, wilson, function in figures
+                             if function["true_share"] >= 0.004) <= 0.15

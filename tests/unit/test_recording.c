@@ -39,7 +39,7 @@ static void samples_go_by_address_and_are_checked_against_the_log(void **state G
     add_sample(recording, 700, elsewhere, NEVER); // the log knows better
     add_sample(recording, 997, hot, NEVER);       // 3 us early
 
-    g_autoptr(Tally) tally = tally_new(timeline->labels, tally_shape(7, 1, 7));
+    g_autoptr(Tally) tally = tally_new(timeline->labels, (Timing){.period_ns = 1}, tally_shape(7, 1, 7));
     g_autoptr(GArray) skids = g_array_new(false, false, sizeof(double));
     Attribution attribution = {.skids = skids};
     attribute_samples(player, recording, tally, &attribution);

@@ -1,0 +1,15 @@
+// Why neighbouring samples are alike: the program stays long in each function, or the timer in one part of a loop.
+#pragma once
+
+#include "estimators/variogram.h"
+
+// A stay is an unbroken run of one label.
+typedef struct {
+    double typical;  // the length, in samples, of the stay that a sample picked at random is in
+    bool memoryless; // stays end at random, as a program's steps do and a lock's do not
+} Stays;
+
+Stays measure_stays(const Sequence *sequence);
+
+// Whether a sample's place within the timer's period decides its label, as it does on a loop of that period.
+bool phase_decides_label(const Sequence *sequence, const uint8_t *phases);

@@ -1,0 +1,136 @@
+// Each timer's samples become a tally, and go through the estimator that the simulator checks.
+#include "experiments/analyze/analyze.h"
+
+#include "base/arithmetic.h"
+
+// The rest are too many to visit, and each too small to matter.
+enum { MOST_TIMERS = 256 };
+// A helper thread that does one thing is common, and looks like a lock. Such threads count once they have this share.
+#define LEAST_STILL_SHARE 0.2
+// A suspected lock at least doubles an interval.
+#define SUSPECT_EFFECT 4
+
+bool apply_dependence(GArray *shares, const Dependence *dependence, Confidence confidence) {
+    bool widened = false;
+    for (size_t i = 0; i < shares->len; i++) {
+        Share *share = &g_array_index(shares, Share, i);
+        double most = fmin(dependence->most_samples, square(confidence.z / 2 / dependence->margin));
+        share->effective_samples = fmax(fmin(share->weighted_samples / fmax(share->effect, 1), most), 1);
+        // A rare function's bursts matter to no one.
+        widened |=
+            SUSPECT_EFFECT * share->effective_samples <= share->weighted_samples && (i == 0 || share->share > 0.05);
+    }
+    return widened;
+}
+
+static Tally *tally_of(const Series *series, const Labels *labels, Timing timing) {
+    // A series may have this many turns of its timer for each sample.
+    TallyShape shape = robust_shape(&timing, (double)series->length, true);
+    shape.run_capacity = MIN(16 * series->length, 4 * (size_t)MOST_ORDERED_SAMPLES);
+    Tally *tally = tally_new(labels, timing, shape);
+    for (size_t i = 0; i < series->length; i++)
+        if (series->times_ns && timing.period_ns > 0)
+            tally_add_at(tally, labels->of_stack[series->stacks[i]], series->times_ns[i]);
+        else
+            tally_add(tally, labels->of_stack[series->stacks[i]]);
+    tally_finish(tally);
+    return tally;
+}
+
+// What timers add to a share's error. They may all be locked alike, so doubts add up as they are, not as squares.
+typedef struct {
+    double sd, margin; // sd is that of a share of a half, doubled
+    double weight, standing;
+} Doubt;
+
+// With a timer's share w of the N samples, a function's own effects e add up as w p (1 - p) (e - 1) / N.
+static void measure_timers(Analysis *analysis, const Timers *timers, const Labels *labels, Confidence confidence) {
+    g_autofree double *excess = g_new0(double, labels->function_count);
+    Doubt moving = {0}, still = {0};
+    double worst = 0;
+    for (size_t i = 0; i < MIN(timers->series->len, MOST_TIMERS); i++) {
+        const Series *series = &g_array_index(timers->series, Series, i);
+        g_autoptr(Tally) tally = tally_of(series, labels, analysis->timing);
+        if (tally->samples < FEWEST_SAMPLES) continue;
+        analysis->too_short = false;
+        g_autofree float *effects = robust_scratch_new(tally);
+        Dependence own = robust_measure(tally, confidence, effects);
+        double samples = (double)tally->samples, weight = samples / analysis->profile->order->len, largest = 0;
+        for (size_t function = 0; function < labels->function_count; function++) {
+            double share = (double)tally->hits[function] / samples,
+                   more = share * (1 - share) * (effects[function] - 1);
+            excess[function] += weight * more;
+            largest = fmax(largest, more);
+        }
+        Doubt *doubt = own.standing && own.sign == SIGN_STAYS ? &still : &moving;
+        *doubt = (Doubt){doubt->sd + weight / sqrt(own.most_samples), doubt->margin + weight * own.margin,
+                         doubt->weight + weight, doubt->standing + weight * own.standing};
+        double harm = weight * (1 / sqrt(own.most_samples) + own.margin + 2 * sqrt(largest / samples));
+        if (harm <= worst) continue;
+        worst = harm;
+        analysis->dependence = own;
+        if (timers->series->len > 1)
+            analysis->source =
+                timers->by_cpu ? (Source){NO_ID, series->source.cpu} : (Source){series->source.tid, NO_ID};
+    }
+    if (still.weight < LEAST_STILL_SHARE) still = (Doubt){0};
+    analysis->dependence.most_samples = 1 / square(moving.sd + still.sd);
+    analysis->dependence.margin = moving.margin + still.margin;
+    analysis->dependence.standing = moving.standing + still.standing > 0;
+    for (size_t function = 0; function < labels->function_count; function++) {
+        Share *share = &g_array_index(analysis->shares, Share, function);
+        share->effect = fmax(1 + excess[function] / (share->share * (1 - share->share) + DBL_EPSILON), 0);
+    }
+}
+
+Analysis *analysis_read(Input *input, const ProfileRequest *request, double confidence, GError **error) {
+    g_autoptr(Profile) profile = profile_read(input, request, error);
+    if (!profile) return NULL;
+    const Mass *masses = &g_array_index(profile->masses, Mass, 0);
+    g_autofree bool *sampled = g_new(bool, profile->masses->len), *cut = g_new0(bool, profile->masses->len);
+    for (Stack stack = 0; stack < profile->masses->len; stack++) sampled[stack] = masses[stack].samples > 0;
+    if (profile->inclusive && !labels_check_frames(profile->stacks, sampled, error)) {
+        fail_within(error, "%s: ", profile->name);
+        return NULL;
+    }
+    g_autoptr(Labels) labels = labels_new(profile->stacks, sampled, profile->inclusive);
+    Timers timers = timers_of(profile);
+    g_autoptr(GArray) series = timers.series;
+    Timing timing = infer_timing(series->len ? &g_array_index(series, Series, 0) : &(Series){0}, profile->period_ns);
+    size_t cut_depth = find_cut_stacks(profile, cut);
+    Analysis *analysis = g_new(Analysis, 1);
+    *analysis =
+        (Analysis){.profile = profile,
+                   .timing = timing,
+                   .threads = timers.threads,
+                   // The last sample stands for one more gap.
+                   .duration_s = profile_has_times(profile)
+                                     ? ((double)(profile->latest_ns - profile->earliest_ns) + timing.period_ns) / 1e9
+                                     : NAN,
+                   .shares = shares_of(profile, labels, cut),
+                   .has_order = series->len > 0,
+                   .too_short = true,
+                   .source = {NO_ID, NO_ID},
+                   .shortfall = shortfall_of(profile, &timers, &timing),
+                   .cut_depth = cut_depth};
+    for (Stack stack = 0; stack < profile->masses->len; stack++)
+        analysis->cut_share += cut[stack] * masses[stack].weight / profile->total.weight;
+    measure_timers(analysis, &timers, labels, confidence_of(confidence));
+    shares_sort(analysis->shares);
+    analysis->suspected = apply_dependence(analysis->shares, &analysis->dependence, confidence_of(confidence)) &&
+                          analysis->dependence.sign != SIGN_NONE;
+    analysis->effective_samples = effective_samples(profile->total);
+    if (analysis->suspected)
+        analysis->effective_samples =
+            fmin(analysis->effective_samples, g_array_index(analysis->shares, Share, 0).effective_samples);
+    // The order has served, and a comparison holds many profiles at once.
+    g_free(g_array_steal(g_steal_pointer(&profile)->order, NULL));
+    return analysis;
+}
+
+void analysis_free(Analysis *analysis) {
+    if (!analysis) return;
+    profile_free(analysis->profile);
+    g_array_unref(analysis->shares);
+    g_free(analysis);
+}

@@ -1,0 +1,133 @@
+// Each run meets the program's loop at a new phase, so runs are replicates even under a lock. With weights w that add
+// up to 1, the pooled share p = sum(w p[i]) of k runs has the variance (Cochran, "Sampling Techniques", chapter 9)
+//
+//     k / (k - 1) sum(w^2 (p[i] - p)^2).
+//
+// What that holds beyond sampling noise is raised by (t / z)^2. Runs whose sampled points stood still can agree by
+// chance, so they keep the part 1 - (risk / 2)^(1 / k) of their doubt: Clopper and Pearson's bound for k of k.
+//
+// Where a share u of the time is unseen, an interval (l, h) becomes (l (1 - u), h (1 - u) + u) (Manski 1989).
+#include "experiments/analyze/estimate.h"
+
+#include "base/arithmetic.h"
+
+#include <gsl/gsl_cdf.h>
+
+// A run weighs its time, or its samples where some run's period is unknown.
+static double weight_of(const Estimate *estimate, const Analysis *run) {
+    double samples = run->profile->total.samples;
+    return estimate->time_s > 0 ? samples * run->timing.period_ns / 1e9 / estimate->time_s
+                                : samples / estimate->samples;
+}
+
+typedef struct {
+    double squares, products; // sum(w^2 p^2) and sum(w^2 p)
+} Spread;
+
+static Dependence pool(Estimate *estimate, Confidence confidence) {
+    size_t runs = estimate->runs->len;
+    bool randomised = true;
+    double weights = 0, reciprocal = 0, doubt = 0, cut = 0;
+    g_autoptr(GHashTable) number_of_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GArray) spreads = g_array_new(false, true, sizeof(Spread));
+    for (size_t i = 0; i < runs; i++) {
+        const Analysis *run = estimate->runs->pdata[i];
+        double weight = weight_of(estimate, run);
+        cut += weight * run->cut_share;
+        weights += square(weight);
+        reciprocal += square(weight) / effective_samples(run->profile->total);
+        randomised &= timing_is_randomised(&run->timing);
+        if (run->dependence.standing)
+            doubt = fmax(doubt, fmin(run->dependence.margin + 1 / sqrt(run->dependence.most_samples), 1));
+        for (const Share *own = &g_array_index(run->shares, Share, 0), *end = own + run->shares->len; own < end;
+             own++) {
+            size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(number_of_name, own->name));
+            if (number == 0) {
+                number = g_array_append_vals(estimate->shares, &(Share){.name = own->name}, 1)->len;
+                g_array_set_size(spreads, number);
+                g_hash_table_insert(number_of_name, (char *)own->name, GSIZE_TO_POINTER(number));
+            }
+            Share *share = &g_array_index(estimate->shares, Share, number - 1);
+            Spread *spread = &g_array_index(spreads, Spread, number - 1);
+            share->samples += own->samples;
+            share->share = fmin(share->share + weight * own->share, 1);
+            share->cut += weight * (own->cut - run->cut_share);
+            share->weighted_samples +=
+                square(weight) * (1 / own->weighted_samples - 1 / effective_samples(run->profile->total));
+            *spread =
+                (Spread){spread->squares + square(weight * own->share), spread->products + square(weight) * own->share};
+        }
+    }
+    double k = (double)runs, risk = (1 - confidence.level) / 2, t = gsl_cdf_tdist_Qinv(risk, k - 1);
+    for (size_t i = 0; i < estimate->shares->len; i++) {
+        Share *share = &g_array_index(estimate->shares, Share, i);
+        Spread spread = g_array_index(spreads, Spread, i);
+        double p = share->share, variance = k / (k - 1) * (spread.squares - 2 * p * spread.products + p * p * weights);
+        share->cut += cut;
+        share->weighted_samples = 1 / (reciprocal + share->weighted_samples);
+        double excess = variance * share->weighted_samples / (p * (1 - p) + DBL_EPSILON) - 1;
+        share->effect = randomised ? 1 : 1 + square(t / confidence.z) * fmax(excess, 0);
+    }
+    shares_sort(estimate->shares);
+    estimate->effective_samples = 1 / reciprocal;
+    // What a lock does to the largest function it can do to any, even one that it has hidden in every run.
+    const Share *top = &g_array_index(estimate->shares, Share, 0);
+    return (Dependence){.most_samples = estimate->suspect ? top->weighted_samples / top->effect : INFINITY,
+                        .margin = doubt * (1 - pow(risk, 1 / k)),
+                        .standing = doubt > 0};
+}
+
+static Interval interval_of(const Share *share, double effect, const Dependence *dependence, double unseen, double z) {
+    double samples = share->weighted_samples, most = fmin(share->share + share->cut, 1);
+    return (Interval){robust_interval(share->share, samples, effect, dependence, z).low * (1 - unseen),
+                      1 - (1 - robust_interval(most, samples, effect, dependence, z).high) * (1 - unseen)};
+}
+
+Estimate *estimate_new(const GPtrArray *runs, double level, double precision) {
+    Confidence confidence = confidence_of(level);
+    const Analysis *first = runs->pdata[0];
+    Estimate *estimate = g_new(Estimate, 1);
+    *estimate = (Estimate){.runs = runs,
+                           .shares = g_array_new(false, false, sizeof(Share)),
+                           .neediest = first,
+                           .effective_samples = effective_samples(first->profile->total)};
+    double due = 0, waits = 0, cut = 0;
+    for (size_t i = 0; i < runs->len; i++) {
+        const Analysis *run = runs->pdata[i];
+        double own = run->profile->total.samples / (1 - run->shortfall.unseen);
+        estimate->samples += run->profile->total.samples;
+        estimate->duration_s += run->duration_s;
+        estimate->time_s += run->timing.period_ns > 0 ? run->profile->total.samples * run->timing.period_ns / 1e9 : NAN;
+        due += own;
+        waits += run->shortfall.cause == SHORTFALL_GAPS ? own * run->shortfall.unseen : 0;
+        cut = fmax(cut, run->cut_share);
+        if (run->suspected && !estimate->suspect) estimate->suspect = run;
+        if (run->shortfall.unseen > estimate->neediest->shortfall.unseen) estimate->neediest = run;
+    }
+    estimate->unseen = 1 - estimate->samples / due;
+
+    if (runs->len == 1) g_array_append_vals(estimate->shares, first->shares->data, first->shares->len);
+    Dependence dependence = runs->len == 1 ? first->dependence : pool(estimate, confidence);
+    estimate->widened =
+        apply_dependence(estimate->shares, &dependence, confidence) && (runs->len > 1 || first->suspected);
+    estimate->standing = dependence.standing && dependence.margin > confidence.z / sqrt(estimate->effective_samples);
+    for (size_t i = 0; i < estimate->shares->len; i++) {
+        Share *share = &g_array_index(estimate->shares, Share, i);
+        share->interval = interval_of(share, share->effect, &dependence, estimate->unseen, confidence.z);
+        share->narrow = interval_of(share, fmin(share->effect, 1), &INDEPENDENT,
+                                    fmax(1 - estimate->samples / (due - waits), 0), confidence.z);
+    }
+    Share unlisted = {.weighted_samples = estimate->effective_samples, .cut = cut};
+    estimate->unlisted_high = interval_of(&unlisted, 1, &dependence, estimate->unseen, confidence.z).high;
+    shares_set_ranks(estimate->shares, confidence, estimate->unseen);
+    estimate->growth = estimate->widened ? NAN : shares_growth_needed(estimate->shares, confidence, precision);
+    if (estimate->widened)
+        estimate->effective_samples =
+            fmin(estimate->effective_samples, g_array_index(estimate->shares, Share, 0).effective_samples);
+    return estimate;
+}
+
+void estimate_free(Estimate *estimate) {
+    if (estimate) g_array_unref(estimate->shares);
+    g_free(estimate);
+}

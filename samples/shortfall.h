@@ -1,0 +1,24 @@
+// Whether a recording got the samples that it should have.
+#pragma once
+
+#include "samples/series.h"
+
+typedef enum {
+    SHORTFALL_NONE,
+    SHORTFALL_LOST,     // the profiler says so
+    SHORTFALL_STALL,    // a sampler that never waits for the program left long gaps
+    SHORTFALL_GAPS,     // so did one that does: it was switched off, or the program slept
+    SHORTFALL_CPU_TIME, // there are fewer than the CPU time calls for
+} ShortfallCause;
+
+typedef struct {
+    ShortfallCause cause; // the largest
+    double unseen;        // the share of the time that no sample could have covered
+    double due;           // by the CPU time, or else if no thread ever waited; NAN where the file cannot tell
+    const char *before;   // the function last seen before the longest gap; borrowed from the profile
+} Shortfall;
+
+Shortfall shortfall_of(const Profile *profile, const Timers *timers, const Timing *timing);
+
+// Marks the stacks that seem to have lost their outer frames to a limit on depth, and returns that depth, or 0.
+size_t find_cut_stacks(const Profile *profile, bool *cut);
