@@ -8,10 +8,10 @@ FUZZ_SEED ?= 0
 
 # What `make setup` installs. DEV=1 adds what lint, sanitize, fuzz and bench need, and what some tests skip without.
 PACKAGES := build-essential pkg-config libgsl-dev libglib2.0-dev libyaml-dev libjson-c-dev zlib1g-dev gnuplot-nox \
-            libcmocka-dev python3-pytest parallel
+            libprotobuf-c-dev protobuf-c-compiler libcmocka-dev python3-pytest parallel
 DEV_PACKAGES := clang clang-format clang-tidy libomp-dev libclang-rt-dev flake8 mypy python3-numpy python3-simpy3 \
-                linux-perf mawk man-db zsh locales git
-LIBRARIES := gsl glib-2.0 yaml-0.1 json-c zlib
+                linux-perf mawk man-db zsh locales git golang-go google-perftools ruby-stackprof
+LIBRARIES := gsl glib-2.0 yaml-0.1 json-c zlib libprotobuf-c
 FOLDERS := base samples estimators workloads sim hardware experiments cli
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla
@@ -26,6 +26,8 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -Wl,--as-needed -o $@ $^ $(shell pkg-
 
 SOURCES := $(wildcard $(FOLDERS:=/*.c) $(FOLDERS:=/*/*.c))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(SOURCES)))
+PPROF_SCHEMA := $(BUILD)/samples/formats/pprof.pb-c
+OBJECTS += $(PPROF_SCHEMA).o
 WIDE_LANES := $(BUILD)/sim/kernels/lanes-avx2.o $(BUILD)/sim/kernels/lanes-avx512.o
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 OBJECTS += $(WIDE_LANES)
@@ -72,6 +74,15 @@ $(BUILD)/sim/%.o: TUNING := -falign-loops=64
 $(WIDE_LANES): $(BUILD)/sim/kernels/lanes-%.o: sim/kernels/lanes.c Makefile | $(SETUP_FIRST)
 	@mkdir -p $(@D)
 	$(COMPILE) -m$(subst 512,512f,$*) -mbmi2 -DLANES_NAME=$*
+
+$(PPROF_SCHEMA).c $(PPROF_SCHEMA).h &: samples/formats/pprof.proto | $(SETUP_FIRST)
+	@mkdir -p $(BUILD)
+	protoc-c --c_out=$(BUILD) $<
+
+$(PPROF_SCHEMA).o: $(PPROF_SCHEMA).c Makefile
+	$(COMPILE)
+
+$(BUILD)/samples/formats/pprof.o $(BUILD)/tidy/samples/formats/pprof.c.ok: $(PPROF_SCHEMA).h
 
 $(BUILD)/manual/write: $(BUILD)/cli/manual/main.o $(LIBRARY)
 	@mkdir -p $(@D)
@@ -155,6 +166,7 @@ $(BUILD)/long-loop: bench/peers/loop.c
 bench: $(BUILD)/simprof $(BUILD)/loop $(BUILD)/long-loop
 	$(PYTHON) bench/bench.py $^
 	$(PYTHON) bench/analyze.py $<
+	$(PYTHON) bench/formats.py $<
 
 lint: $(C_FILES:%=$(BUILD)/tidy/%.ok)
 	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS)

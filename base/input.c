@@ -11,6 +11,7 @@ enum { CHUNK = 1 << 17 };
 
 struct Input {
     char *name;
+    bool is_named_file;
     gzFile file;
     off_t size; // 0 for a pipe
     Progress progress;
@@ -61,22 +62,28 @@ static bool read_first_chunk(Input *input, GError **error) {
     return decode_utf16(input, error);
 }
 
-Input *input_open(const char *path, Progress progress, GError **error) {
-    bool standard = strcmp(path, "-") == 0;
-    int descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        fail_input(error, "%s: %s", path, g_strerror(errno));
-        return NULL;
-    }
+Input *input_of_descriptor(int descriptor, const char *name, Progress progress, GError **error) {
     struct stat status;
     g_autoptr(Input) input = g_new(Input, 1);
-    *input = (Input){.name = g_strdup(standard ? "standard input" : path),
+    *input = (Input){.name = g_strdup(name),
                      .size = fstat(descriptor, &status) == 0 ? status.st_size : 0,
                      .file = gzdopen(descriptor, "rb"),
                      .progress = progress,
                      .text = g_string_new(NULL),
                      .undecoded = g_string_new(NULL)};
     return read_first_chunk(input, error) ? g_steal_pointer(&input) : NULL;
+}
+
+Input *input_open(const char *path, Progress progress, GError **error) {
+    bool standard = strcmp(path, "-") == 0;
+    int descriptor = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        fail_input(error, "%s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    Input *input = input_of_descriptor(descriptor, standard ? "standard input" : path, progress, error);
+    if (input) input->is_named_file = !standard && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return input;
 }
 
 void input_close(Input *input) {
@@ -91,6 +98,14 @@ void input_close(Input *input) {
 
 const char *input_name(const Input *input) {
     return input->name;
+}
+
+const char *input_path(const Input *input) {
+    return input->is_named_file && gzdirect(input->file) ? input->name : NULL;
+}
+
+Progress input_progress(const Input *input) {
+    return input->progress;
 }
 
 bool input_peek(Input *input, size_t least, Window *window, GError **error) {

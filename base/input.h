@@ -13,11 +13,17 @@ typedef struct Input Input;
 
 // "-" is standard input. Progress follows the bytes read.
 Input *input_open(const char *path, Progress progress, GError **error);
+// Takes over the descriptor.
+Input *input_of_descriptor(int descriptor, const char *name, Progress progress, GError **error);
 void input_close(Input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_close)
 
 // What messages call it.
 const char *input_name(const Input *input);
+
+// The file that holds these very bytes. NULL for a pipe, or a file that is compressed.
+const char *input_path(const Input *input);
+Progress input_progress(const Input *input);
 
 // Bytes read and not yet consumed. A NUL follows them; they may be changed in place, and last until the next peek.
 typedef struct {

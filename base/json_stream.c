@@ -1,5 +1,7 @@
 #include "base/json_stream.h"
 
+#include "base/units.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -122,13 +124,53 @@ static bool find_item(JsonStream *stream, char closer, bool first, bool *found, 
     }
 }
 
-bool json_stream_elements(JsonStream *stream, JsonValueReader *read, void *context, GError **error) {
+bool json_stream_items(JsonStream *stream, JsonMemberReader *read, void *context, GError **error) {
     if (!expect(stream, '[', "an array should start here", error)) return false;
     for (bool first = true, found; find_item(stream, ']', first, &found, error); first = false) {
         if (!found) return true;
-        if (!json_stream_value(stream, read, context, error)) return false;
+        if (!read(stream, NULL, context, error)) return false;
     }
     return false;
+}
+
+typedef struct {
+    JsonValueReader *read;
+    void *context;
+} ElementReader;
+
+static bool read_element(JsonStream *stream, G_GNUC_UNUSED const char *key, void *context, GError **error) {
+    const ElementReader *reader = context;
+    return json_stream_value(stream, reader->read, reader->context, error);
+}
+
+bool json_stream_elements(JsonStream *stream, JsonValueReader *read, void *context, GError **error) {
+    return json_stream_items(stream, read_element, &(ElementReader){read, context}, error);
+}
+
+static bool append_number(json_object *value, void *context, GError **error) {
+    GArray *numbers = context;
+    double number = json_as_number(value);
+    if (value && !isfinite(number))
+        return fail_input(error, "a number should be here, not %.40s", json_object_to_json_string(value));
+    return g_array_append_val(numbers, number)->len <= MOST_JSON_NUMBERS ||
+           fail_input(error, "a list is over the limit of %s numbers", count_text(MOST_JSON_NUMBERS).text);
+}
+
+bool json_stream_numbers(JsonStream *stream, GArray *numbers, GError **error) {
+    int next;
+    if (!json_stream_peek(stream, &next, error)) return false;
+    return next == 'n' ? json_stream_skip(stream, error) : json_stream_elements(stream, append_number, numbers, error);
+}
+
+static bool keep_value(json_object *value, void *context, G_GNUC_UNUSED GError **error) {
+    json_object **kept = context;
+    json_object_put(*kept);
+    *kept = json_object_get(value);
+    return true;
+}
+
+bool json_stream_keep(JsonStream *stream, json_object **kept, GError **error) {
+    return json_stream_value(stream, keep_value, kept, error);
 }
 
 static bool copy_key(json_object *value, void *key, GError **error) {
@@ -168,4 +210,37 @@ bool json_stream_finish(JsonStream *stream, bool *unclosed, GError **error) {
     if (!json_stream_peek(stream, &next, error)) return false;
     *unclosed = stream->unclosed;
     return next == EOF || refuse(stream, "more follows the end of the JSON; a file holds one array or object", error);
+}
+
+bool json_read_object(Input *input, JsonMemberReader *read, void *context, GError **error) {
+    g_autoptr(JsonStream) stream = json_stream_new(input);
+    bool unclosed;
+    if (!json_stream_members(stream, read, context, error) || !json_stream_finish(stream, &unclosed, error))
+        return false;
+    return !unclosed || fail_input(error, "%s: the file is cut short", input_name(input));
+}
+
+json_object *json_member(json_object *object, const char *key) {
+    return json_object_object_get(object, key);
+}
+
+const char *json_text(json_object *object, const char *key) {
+    return json_object_get_string(json_member(object, key));
+}
+
+double json_as_number(json_object *value) {
+    bool is_number = json_object_is_type(value, json_type_int) || json_object_is_type(value, json_type_double);
+    return is_number && isfinite(json_object_get_double(value)) ? json_object_get_double(value) : NAN;
+}
+
+double json_number(json_object *object, const char *key) {
+    return json_as_number(json_member(object, key));
+}
+
+size_t json_length(json_object *array) {
+    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+json_object *json_element(json_object *array, size_t index) {
+    return index < json_length(array) ? json_object_array_get_idx(array, index) : NULL;
 }

@@ -20,3 +20,13 @@ char *lines_refill(Lines *lines, GError **error) {
     }
     return NULL;
 }
+
+bool lines_read_all(Input *input, bool (*read)(void *context, Line line, GError **error), void *context,
+                    GError **error) {
+    Lines lines = {.input = input};
+    for (Line line; lines_next(&lines, &line, error);) {
+        if (!line.start) return true;
+        if (!read(context, line, error)) return lines_fail(&lines, error);
+    }
+    return false;
+}

@@ -39,3 +39,7 @@ static inline bool lines_next(Lines *lines, Line *line, GError **error) {
     *line = lines->window.length ? (Line){start, end} : (Line){0};
     return true;
 }
+
+// Hands each line to `read`, and puts the place before its errors.
+bool lines_read_all(Input *input, bool (*read)(void *context, Line line, GError **error), void *context,
+                    GError **error);

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include <string.h>
+#include "cli/options/output_paths.h"
 
 extern const Command SIMULATE_COMMAND, SWEEP_COMMAND, ADVISE_COMMAND, VALIDATE_COMMAND, CALIBRATE_COMMAND, PLAY_COMMAND,
     ANALYZE_COMMAND, COMPARE_COMMAND, DEMO_COMMAND, LIST_COMMAND;
@@ -33,11 +33,9 @@ static bool prepare_output(const Arguments *arguments, Report *report, GError **
     size_t format = FORMAT_TABLE;
     if (!argument_choice(arguments, "format", &format, error)) return false;
     report->format = format;
+    if (!check_output_paths(arguments, format == FORMAT_TABLE, error)) return false;
     const char *path = argument_text(arguments, "plot");
     if (!path) return true;
-    if (strcmp(path, "-") == 0 && format != FORMAT_TABLE)
-        return fail_input(error, "--plot - would spoil the %s on standard output; give it a file such as plot.png",
-                          FORMAT_NAMES[format]);
     report->plot = plot_new(path, error);
     return report->plot || fail_within(error, "--plot: ");
 }

@@ -35,6 +35,10 @@ static GString *answer(const char *const *words, bool *negative, GError **error)
     g_autoptr(Report) report = command_run(command, words, progress_bar_start(), error);
     GString *out = report && !progress_bar_stop_signal() ? report_deliver(report, error) : NULL;
     progress_bar_erase();
+    if (out && report->page_is_aside) {
+        fputs(out->str, stderr);
+        g_string_truncate(out, 0);
+    }
     for (size_t i = 0; out && i < report->warnings->len; i++) complain("warning: ", report->warnings->pdata[i]);
     *negative = report && report->negative;
     return out;

@@ -1,52 +1,49 @@
 #include "samples/formats/format.h"
 
+#include "base/choice.h"
 #include "base/units.h"
 
 #include <string.h>
 
 enum { FIRST_LOOK = 1 << 16 };
+#define NOTABLE_UNKNOWN_SHARE 0.05
 
-// The first that recognises a file reads it. The last takes any other, and names the first line that it cannot read.
-static const ProfileFormat *const FORMATS[] = {&CPUPROFILE_FORMAT, &PERF_SCRIPT_FORMAT, &FOLDED_FORMAT};
+// The first that recognises a file reads it. Folded stacks take any other text, and name the first line that is not
+// one.
+static const ProfileFormat *const BINARY_FORMATS[] = {&PERF_DATA_FORMAT, &JFR_FORMAT,   &GPERFTOOLS_FORMAT,
+                                                      &MOJO_FORMAT,      &PPROF_FORMAT, NULL};
+static const ProfileFormat *const TEXT_FORMATS[] = {&PY_SPY_TRACE_FORMAT,
+                                                    &CHROME_TRACE_FORMAT,
+                                                    &JFR_JSON_FORMAT,
+                                                    &SPEEDSCOPE_FORMAT,
+                                                    &FIREFOX_FORMAT,
+                                                    &STACKPROF_FORMAT,
+                                                    &CPUPROFILE_FORMAT,
+                                                    &AUSTIN_FORMAT,
+                                                    &BPFTRACE_FORMAT,
+                                                    &STACK_COUNTS_FORMAT,
+                                                    &PERF_SCRIPT_FORMAT,
+                                                    &FOLDED_FORMAT,
+                                                    NULL};
 
-Stack profile_push(Profile *profile, Stack caller, const char *name) {
-    return stacks_push(profile->stacks, caller, stacks_intern(profile->stacks, *name ? name : UNKNOWN_NAME));
-}
-
-static bool check_size(const Profile *profile, GError **error) {
-    if (stacks_function_count(profile->stacks) > MOST_PROFILE_FUNCTIONS)
-        return fail_input(error, "over the limit of %s functions", count_text(MOST_PROFILE_FUNCTIONS).text);
-    return stacks_count(profile->stacks) <= MOST_PROFILE_STACKS ||
-           fail_input(error, "over the limit of %s distinct stacks; leave out --inclusive",
-                      count_text(MOST_PROFILE_STACKS).text);
-}
-
-// Inline, since a Mass that is passed through memory stalls each sample.
-inline bool profile_add_mass(Profile *profile, Stack stack, Mass mass, GError **error) {
-    if (stack >= profile->masses->len) {
-        if (!check_size(profile, error)) return false;
-        g_array_set_size(profile->masses, stack + 1);
-    }
-    mass_add(&g_array_index(profile->masses, Mass, stack), mass);
-    mass_add(&profile->total, mass);
-    return true;
-}
-
-bool profile_add_sample(Profile *profile, Stack stack, double weight, uint32_t source, int64_t time_ns,
-                        GError **error) {
-    if (profile->order->len < MOST_ORDERED_SAMPLES) {
-        float gap = profile->previous_ns == NO_TIME ? 0 : (float)(time_ns - profile->previous_ns);
-        g_array_append_vals(profile->order, &(OrderedSample){stack, source, gap}, 1);
-    }
-    profile->earliest_ns = profile->previous_ns == NO_TIME ? time_ns : MIN(profile->earliest_ns, time_ns);
-    profile->latest_ns = MAX(profile->latest_ns, time_ns);
-    profile->previous_ns = time_ns;
-    return profile_add_mass(profile, stack, (Mass){1, weight, weight * weight}, error);
-}
-
-uint32_t profile_add_source(Profile *profile, Source source) {
-    g_array_append_val(profile->sources, source);
-    return profile->sources->len - 1;
+static Profile *profile_new(const char *name, bool inclusive) {
+    Profile *profile = g_new(Profile, 1);
+    *profile = (Profile){.name = g_strdup(name),
+                         .counts_exact = true,
+                         .inclusive = inclusive,
+                         .stacks = stacks_new(),
+                         .masses = g_array_new(false, true, sizeof(Mass)),
+                         .whole_masses = g_array_new(false, true, sizeof(Mass)),
+                         .idle_functions = g_hash_table_new(g_str_hash, g_str_equal),
+                         .thread_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         .order = g_array_new(false, false, sizeof(OrderedSample)),
+                         .sources = g_array_new(false, false, sizeof(Source)),
+                         .earliest_ns = NO_TIME,
+                         .latest_ns = NO_TIME,
+                         .previous_ns = NO_TIME,
+                         .timer_periods_ns = g_array_new(false, false, sizeof(double)),
+                         .warnings = g_ptr_array_new_with_free_func(g_free)};
+    return profile;
 }
 
 void profile_free(Profile *profile) {
@@ -55,8 +52,12 @@ void profile_free(Profile *profile) {
     g_free(profile->event);
     stacks_free(profile->stacks);
     g_array_unref(profile->masses);
+    g_array_unref(profile->whole_masses);
+    g_hash_table_unref(profile->idle_functions);
+    g_hash_table_unref(profile->thread_names);
     g_array_unref(profile->order);
     g_array_unref(profile->sources);
+    g_array_unref(profile->timer_periods_ns);
     g_ptr_array_unref(profile->warnings);
     g_free(profile);
 }
@@ -69,6 +70,13 @@ static const char *past_comments(const char *text) {
     }
 }
 
+static const ProfileFormat *first_to_recognise(const ProfileFormat *const *formats, Window start, const char *text) {
+    for (const ProfileFormat *format; (format = *formats); formats++)
+        if (format->pattern ? text_matches(format->pattern, text) : !format->recognises || format->recognises(start))
+            return format;
+    return NULL;
+}
+
 static const ProfileFormat *find_format(Input *input, GError **error) {
     Window window;
     const char *text;
@@ -76,42 +84,61 @@ static const ProfileFormat *find_format(Input *input, GError **error) {
     size_t wanted = FIRST_LOOK;
     do {
         wanted *= 2;
-        if (!input_peek(input, wanted, &window, error) || !profile_check_text(input_name(input), window, error))
-            return NULL;
+        if (!input_peek(input, wanted, &window, error)) return NULL;
         text = past_comments(window.bytes);
     } while (window.length >= wanted && window.bytes + window.length - text < FIRST_LOOK);
-    size_t index = 0;
-    while (index + 1 < G_N_ELEMENTS(FORMATS) && !FORMATS[index]->recognises(text)) index++;
-    return FORMATS[index];
+    const ProfileFormat *binary = first_to_recognise(BINARY_FORMATS, window, text);
+    if (binary) return binary;
+    return refuse_foreign(input_name(input), window, error) ? first_to_recognise(TEXT_FORMATS, window, text) : NULL;
 }
 
-static bool check_request(const Profile *profile, const ProfileFormat *format, const ProfileRequest *request,
-                          GError **error) {
-    if (profile->total.weight == 0) return fail_input(error, "%s: there are no samples in it", profile->name);
-    if (!format->has_threads && (request->tid || request->event))
-        return fail_input(error, "--%s: %s is %s, which names no %s; leave the option out",
-                          request->tid ? "tid" : "event", profile->name, format->name,
-                          request->tid ? "threads" : "events");
-    return true;
+bool profile_family(Input *input, ProfileFamily *family, GError **error) {
+    const ProfileFormat *format = find_format(input, error);
+    if (format) *family = format->family;
+    return format != NULL;
+}
+
+static char *list_events(const GPtrArray *events) {
+    return choices_listed(&(Choices){.records = events->pdata, .count = events->len, .record_size = sizeof(char *)});
+}
+
+bool refuse_event(const Builder *builder, const GPtrArray *events, GError **error) {
+    g_autofree char *list = list_events(events);
+    return fail_input(error, "--event: %s has no event '%s'. %s%s", builder->profile->name, builder->request->event,
+                      *list ? "Use " : "It names none", list);
+}
+
+void warn_of_events(Builder *builder, const GPtrArray *others) {
+    g_autofree char *list = list_events(others);
+    if (*list && !builder->request->event)
+        builder_warn(builder, "only its first event, %s, was read; --event picks %s", builder->profile->event, list);
+}
+
+static void advise_on_names(Builder *builder, const char *advice) {
+    const Profile *profile = builder->profile;
+    double unknown = 0;
+    for (Stack stack = 1; stack < profile->masses->len; stack++) {
+        double weight = g_array_index(profile->masses, Mass, stack).weight;
+        const char *name = weight > 0 ? stacks_name(profile->stacks, stacks_top(profile->stacks, stack)) : "";
+        if (strcmp(name, UNKNOWN_NAME) == 0 || g_str_has_prefix(name, "0x")) unknown += weight;
+    }
+    if (unknown >= NOTABLE_UNKNOWN_SHARE * profile->total.weight)
+        builder_warn(builder, "%s of its samples have a bare address, or nothing, for a name. %s",
+                     percent_text(unknown / profile->total.weight).text, advice);
 }
 
 Profile *profile_read(Input *input, const ProfileRequest *request, GError **error) {
     const ProfileFormat *format = find_format(input, error);
     if (!format) return NULL;
-    g_autoptr(Profile) profile = g_new(Profile, 1);
-    *profile = (Profile){.name = g_strdup(input_name(input)),
-                         .counts_exact = format->counts_exact,
-                         .inclusive = request->inclusive,
-                         .stacks = stacks_new(),
-                         .masses = g_array_new(false, true, sizeof(Mass)),
-                         .order = g_array_new(false, false, sizeof(OrderedSample)),
-                         .sources = g_array_new(false, false, sizeof(Source)),
-                         .earliest_ns = NO_TIME,
-                         .latest_ns = NO_TIME,
-                         .previous_ns = NO_TIME,
-                         .warnings = g_ptr_array_new_with_free_func(g_free)};
-    if (!format->read(input, request, profile, error) || !check_request(profile, format, request, error)) return NULL;
-    g_array_set_size(profile->masses, stacks_count(profile->stacks));
+    if (request->event && !format->has_events) {
+        fail_input(error, "--event: %s is %s, which names no events; leave the option out", input_name(input),
+                   format->name);
+        return NULL;
+    }
+    g_autoptr(Profile) profile = profile_new(input_name(input), request->inclusive);
+    g_autoptr(Builder) builder = builder_new(profile, request);
+    if (!format->read(input, builder, error) || !builder_finish(builder, error)) return NULL;
+    if (format->naming_advice) advise_on_names(builder, format->naming_advice);
     if (profile->period_ns == 0) profile->period_ns = request->period_ns;
     if (request->cpu_time_ns > 0) profile->cpu_time_ns = request->cpu_time_ns;
     return g_steal_pointer(&profile);

@@ -3,10 +3,11 @@
 
 #include "base/input.h"
 #include "base/stacks.h"
+#include "samples/names.h"
 
 enum { MOST_PROFILE_FUNCTIONS = 500000, MOST_PROFILE_STACKS = 20000000, MOST_ORDERED_SAMPLES = 1 << 21 };
+enum { MOST_FILTER_NAMES = 64 };
 
-#define UNKNOWN_NAME "[unknown]"
 #define NO_ID (-1)
 #define NO_TIME INT64_MIN
 
@@ -26,7 +27,7 @@ typedef struct {
 } Source;
 
 typedef struct {
-    Stack stack;
+    Stack stack;     // STACK_EMPTY for a blank: a sample that was taken, and that the request leaves out
     uint32_t source; // in Profile.sources
     float gap_ns;    // since the sample before it in the file
 } OrderedSample;
@@ -35,8 +36,17 @@ typedef struct {
     bool inclusive;                // otherwise only the function on top is kept
     const char *tid;               // TID, PID:TID or a thread's name; NULL for all
     const char *event;             // NULL for the file's first
-    uint64_t samples;              // how many there are behind a folded file's numbers; 0 if they are counts
+    uint64_t samples;              // how many there are behind numbers that are periods or times; 0 if they are counts
     double period_ns, cpu_time_ns; // for a file that does not give them; 0 where unknown
+    // Each of these ends with NULL, or is NULL for no condition.
+    const char *const *pids;
+    const char *const *focus, *const *ignore; // functions, of which a stack must have one, and none
+    bool drops_idle;
+    bool lines;        // frames keep their source lines, offsets and marks
+    bool whole_stacks; // fills Profile.whole_masses
+    // Where perf's recordings meet folded stacks, both are read as stackcollapse-perf leaves them: names end at their
+    // first bracket, and a root that is one of these commands is no function. Otherwise NULL.
+    GHashTable *perf_commands;
 } ProfileRequest;
 
 typedef struct {
@@ -47,17 +57,29 @@ typedef struct {
     Stacks *stacks;
     GArray *masses; // Mass, by Stack
     Mass total;
-    GArray *order;   // OrderedSample: the first MOST_ORDERED_SAMPLES. Empty where the file has no order
-    GArray *sources; // Source
+    GArray *whole_masses;           // Mass, by Stack, with callers even for self shares. Empty unless asked for
+    Mass left_out;                  // by the request's focus, ignore and drops_idle. No part of the total
+    Mass idle;                      // the part of the total in which there was nothing to do
+    GHashTable *idle_functions;     // the names of those that are mostly in such samples
+    GHashTable *thread_names;       // of all threads, chosen or not
+    uint64_t met_focus, met_ignore; // a bit for each of the request's names that some function answers to
+    const char *profiler;           // the preset of the profiler that wrote it; NULL where the file does not tell
+    GArray *order;                  // OrderedSample: the first MOST_ORDERED_SAMPLES. Empty where the file has no order
+    GArray *sources;                // Source
     int64_t earliest_ns, latest_ns, previous_ns; // NO_TIME where the file has no times
     double period_ns;                            // the time that a sample stands for; 0 where the file does not say
+    GArray *timer_periods_ns;                    // double: where several fixed timers ran at once. Else empty
+    double duration_ns;                          // as the file states it, where it has no times; 0 if it does not
     double cpu_time_ns;                          // that the program really used; 0 likewise
     double lost;                                 // samples that the profiler owns up to losing
     bool always_samples;                         // it samples a waiting program too, so a long gap is a stall
     GPtrArray *warnings;                         // char *
 } Profile;
 
-// Tells the format by content.
+typedef enum { FAMILY_OTHER, FAMILY_PERF, FAMILY_FOLDED } ProfileFamily;
+
+// Both tell the format by content. The first consumes nothing.
+bool profile_family(Input *input, ProfileFamily *family, GError **error);
 Profile *profile_read(Input *input, const ProfileRequest *request, GError **error);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)

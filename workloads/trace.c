@@ -59,6 +59,14 @@ static TraceThread *choose_thread(const TraceEvents *events, const char *tid, Wo
 static bool replay(Workload *workload, const TraceEvents *events, const char *tid, GError **error) {
     TraceThread *thread = choose_thread(events, tid, workload, error);
     if (!thread) return false;
+    if (events->is_recording) {
+        g_autofree char *about = workload->about;
+        workload->about = g_strconcat("py-spy's recording of ", about, NULL);
+        g_ptr_array_add(
+            workload->warnings,
+            g_strdup("this is a recording, made of py-spy's samples, and not an exact trace. It knows nothing "
+                     "faster than py-spy's period, and its shares have sampling error, which simprof analyze gives"));
+    }
     if (events->cut_short)
         g_ptr_array_add(workload->warnings, g_strdup("the trace is cut short; its events were read as far as they go"));
     return (trace_lay_out(workload, thread, events->names, error) && workload_finish(workload, error)) ||

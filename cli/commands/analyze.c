@@ -77,7 +77,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     ProfileView view;
     if (!read_precision(arguments, &precision, error)) return false;
     g_autoptr(GPtrArray) analyses = open_profiles(arguments, paths, &view, report, error);
-    if (!analyses) return false;
+    if (!analyses || !write_folded(arguments, analyses, analyses->len, report, error)) return false;
     g_autoptr(Estimate) estimate = estimate_new(analyses, view.confidence, precision);
 
     put_number(report->settings, "precision", precision);
@@ -98,13 +98,16 @@ const Command ANALYZE_COMMAND = {
     .name = "analyze",
     .summary = "intervals and a lockstep check for a real profile",
     .about = "Gives each function's share of a real profile with a confidence interval, and looks for signs that the "
-             "sampler kept step with a loop. FILE is perf script text, folded stacks or a V8 .cpuprofile, plain or "
-             "gzipped, or - for standard input. Several files are runs of one program, and are pooled.",
+             "sampler kept step with a loop. FILE is perf.data or perf script text; pprof; Java Flight Recorder; "
+             "gperftools; a V8 .cpuprofile or a DevTools recording; the JSON of speedscope, the Firefox profiler or "
+             "stackprof; the output of Austin, bpftrace, bcc or DTrace; or folded stacks. It may be gzipped, or - for "
+             "standard input. Several files are runs of one program, and are pooled.",
     .operands = "FILE...",
     .groups = (const OptionGroup *const[]){&PROFILE_OPTIONS, &OWN_OPTIONS, &OUTPUT_OPTIONS, NULL},
     .examples =
         (const Example[]){
-            {"analyze profile.txt", "What perf script > profile.txt wrote."},
+            {"analyze perf.data", "What perf record wrote."},
+            {"analyze cpu.pprof --focus main.parse --lines", "The lines within one function."},
             {"analyze app.cpuprofile --inclusive --plot shares.png", "With callers, and as a picture."},
             {"analyze out.folded --samples 4600 --precision 0.5%", "Folded periods, and how long to record."},
             {0},

@@ -93,7 +93,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     g_auto(GStrv) paths = read_paths(arguments, &before_count, error);
     g_autoptr(GPtrArray) analyses =
         paths ? open_profiles(arguments, (const char *const *)paths, &view, report, error) : NULL;
-    if (!analyses) return false;
+    if (!analyses || !write_folded(arguments, analyses, before_count, report, error)) return false;
     g_autoptr(GPtrArray) before = g_ptr_array_new(), after = g_ptr_array_new();
     for (size_t i = 0; i < analyses->len; i++) g_ptr_array_add(i < before_count ? before : after, analyses->pdata[i]);
     GPtrArray *const sides[] = {before, after};

@@ -1,18 +1,28 @@
 #include "cli/options/profile_options.h"
 
 #include "cli/options/sampler_options.h"
+#include "samples/fold.h"
 
 #include <string.h>
 
 enum { DEFAULT_TOP = 12, MOST_FILES = 1000 };
 
+static const char *const IDLE_NAMES[] = {"keep", "drop"};
+static const Choices IDLE_CHOICES = CHOICES(IDLE_NAMES);
+
 const OptionGroup PROFILE_OPTIONS = {
     "Profile",
     (const Option[]){
         {"inclusive", NULL, "count a function whenever it is on the stack", NULL},
-        {"tid", "ID", "one thread of perf script text, as TID, PID:TID or its name (all)", NULL},
-        {"event", "NAME", "one event of perf script text (the first)", NULL},
-        {"samples", "N", "the samples behind folded numbers that are periods or times; once, or once a file", NULL},
+        {"lines", NULL, "keep a function's source lines apart", NULL},
+        {"pid", "ID", "one process, or a comma list (all)", NULL},
+        {"tid", "ID", "one thread, as TID, PID:TID or its name (all)", NULL},
+        {"event", "NAME", "one of the file's events (the first)", NULL},
+        {"focus", "NAME", "only the samples within this function; may be repeated, and hold *", NULL},
+        {"ignore", "NAME", "leave out the samples within this function; likewise", NULL},
+        {"idle", "NAME", "keep or drop the samples of an idle CPU or thread (keep)", &IDLE_CHOICES},
+        {"folded", "FILE", "write the stacks for other viewers, or - for standard output", NULL},
+        {"samples", "N", "the samples behind numbers that are periods or times; once, or once a file", NULL},
         {"period", "TIME", "the time between samples, for a file that does not give it", NULL},
         {"rate", "RATE", "the same as a rate, such as 99Hz", NULL},
         {"cpu-time", "TIME", "the CPU time that a run really used, to check that its samples account for it", NULL},
@@ -57,41 +67,154 @@ static bool read_times(const Arguments *arguments, ProfileRequest *request, json
     return true;
 }
 
+static bool read_names(const Arguments *arguments, const char *option, const char *const **names, GError **error) {
+    *names = argument_all(arguments, option);
+    if (*names && g_strv_contains(*names, "")) return fail_input(error, "--%s: give a function's name", option);
+    return !*names || g_strv_length((char **)*names) <= MOST_FILTER_NAMES ||
+           fail_input(error, "--%s: over the limit of %d names; a name may hold *", option, MOST_FILTER_NAMES);
+}
+
+// The request borrows `pids`, which the caller frees.
+static bool read_request(const Arguments *arguments, ProfileRequest *request, char ***pids, GError **error) {
+    size_t idle = 0;
+    if (!argument_choice(arguments, "idle", &idle, error)) return false;
+    if (argument_given(arguments, "pid")) {
+        g_autofree char *list = g_strjoinv(",", (char **)argument_all(arguments, "pid"));
+        if (!g_regex_match_simple("^\\d+(, ?\\d+)*$", list, G_REGEX_RAW, 0))
+            return fail_input(error, "--pid: give a process's number, or a comma list; --tid takes a name");
+        *pids = g_regex_split_simple(", ?", list, 0, 0);
+    }
+    *request =
+        (ProfileRequest){.inclusive = argument_given(arguments, "inclusive"),
+                         .tid = argument_text(arguments, "tid"),
+                         .event = argument_text(arguments, "event"),
+                         .pids = (const char *const *)*pids,
+                         .drops_idle = idle == 1,
+                         .lines = argument_given(arguments, "lines"),
+                         .whole_stacks = argument_given(arguments, "folded") || argument_given(arguments, "flame")};
+    return read_names(arguments, "focus", &request->focus, error) &&
+           read_names(arguments, "ignore", &request->ignore, error);
+}
+
+static void put_names(json_object *settings, const char *key, const char *const *names) {
+    for (json_object *list = put_array(settings, key); names && *names; names++) append_text(list, *names);
+}
+
 static void put_settings(json_object *settings, const ProfileRequest *request, const ProfileView *view) {
     put_flag(settings, "inclusive", request->inclusive);
+    put_flag(settings, "lines", request->lines);
+    put_names(settings, "pid", request->pids);
     put_text(settings, "tid", request->tid);
     put_text(settings, "event", request->event);
+    put_names(settings, "focus", request->focus);
+    put_names(settings, "ignore", request->ignore);
+    put_text(settings, "idle", IDLE_NAMES[request->drops_idle]);
     put_number(settings, "confidence", view->confidence);
+}
+
+typedef struct {
+    Input *input; // kept open only where it cannot be opened again
+    ProfileFamily family;
+} PendingFile;
+
+static void clear_pending(void *file) {
+    input_close(((PendingFile *)file)->input);
+}
+
+// Where perf's recordings meet folded stacks, all are read alike; see ProfileRequest.perf_commands.
+static bool look_ahead(const char *const *paths, GArray *pending, bool *mixed, Progress progress, GError **error) {
+    bool seen[FAMILY_FOLDED + 1] = {false};
+    for (size_t i = 0; pending->len > 1 && i < pending->len; i++) {
+        PendingFile *file = &g_array_index(pending, PendingFile, i);
+        file->input = input_open(paths[i], progress_part(progress, (double)i, pending->len), error);
+        if (!file->input || !profile_family(file->input, &file->family, error)) return false;
+        if (strcmp(paths[i], "-") != 0 && g_file_test(paths[i], G_FILE_TEST_IS_REGULAR))
+            g_clear_pointer(&file->input, input_close);
+        seen[file->family] = true;
+    }
+    *mixed = seen[FAMILY_PERF] && seen[FAMILY_FOLDED];
+    return true;
+}
+
+// stackcollapse-perf writes a space as an underscore.
+static void add_command(void *name, G_GNUC_UNUSED void *value, void *commands) {
+    g_hash_table_add(commands, g_strdelimit(g_strdup(name), " ", '_'));
+}
+
+static GPtrArray *read_files(const char *const *paths, ProfileRequest request, const uint64_t *counts,
+                             double confidence, Progress progress, GError **error) {
+    size_t files = g_strv_length((char **)paths);
+    g_autoptr(GArray) pending = g_array_set_size(g_array_new(false, true, sizeof(PendingFile)), files);
+    g_array_set_clear_func(pending, clear_pending);
+    bool mixed;
+    if (!look_ahead(paths, pending, &mixed, progress, error)) return NULL;
+    g_autoptr(GHashTable) commands = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    request.perf_commands = mixed ? commands : NULL;
+    g_autoptr(GPtrArray) analyses = g_ptr_array_new_with_free_func((GDestroyNotify)analysis_free);
+    g_ptr_array_set_size(analyses, (int)files);
+    // Folded stacks wait for a second pass, by which the commands are known.
+    for (size_t turn = 0; turn < 2 * files; turn++) {
+        size_t i = turn < files ? turn : turn - files;
+        PendingFile *file = &g_array_index(pending, PendingFile, i);
+        if ((mixed && file->family == FAMILY_FOLDED) != (turn >= files)) continue;
+        g_autoptr(Input) input = file->input
+                                     ? g_steal_pointer(&file->input)
+                                     : input_open(paths[i], progress_part(progress, (double)i, (double)files), error);
+        request.samples = counts[i];
+        Analysis *analysis = analyses->pdata[i] = input ? analysis_read(input, &request, confidence, error) : NULL;
+        if (!analysis) return NULL;
+        if (file->family == FAMILY_PERF) g_hash_table_foreach(analysis->profile->thread_names, add_command, commands);
+    }
+    return g_steal_pointer(&analyses);
+}
+
+static void warn_of_unmet(Report *report, const char *option, const char *const *names, uint64_t met) {
+    for (size_t i = 0; names && names[i]; i++)
+        if (!(met >> i & 1))
+            report_warning(report, "--%s: no function is '%s'. Give a whole name, or a pattern such as '*parse*'",
+                           option, names[i]);
 }
 
 GPtrArray *open_profiles(const Arguments *arguments, const char *const *paths, ProfileView *view, Report *report,
                          GError **error) {
     size_t files = g_strv_length((char **)paths);
     g_autofree uint64_t *counts = g_new0(uint64_t, files);
+    g_auto(GStrv) pids = NULL;
+    ProfileRequest request;
     view->top = DEFAULT_TOP;
     if (!check_paths(paths, error) || !read_confidence(arguments, &view->confidence, error) ||
         !argument_count(arguments, "top", 1, MOST_PROFILE_FUNCTIONS, &view->top, error) ||
-        !read_sample_counts(arguments, files, counts, error))
+        !read_sample_counts(arguments, files, counts, error) || !read_request(arguments, &request, &pids, error))
         return NULL;
-    ProfileRequest request = {argument_given(arguments, "inclusive"), argument_text(arguments, "tid"),
-                              argument_text(arguments, "event"), .samples = 0};
     if (!read_times(arguments, &request, report->settings, error)) return NULL;
     put_settings(report->settings, &request, view);
     json_object *given_counts = put_array(report->settings, "samples");
-    g_autoptr(GPtrArray) analyses = g_ptr_array_new_with_free_func((GDestroyNotify)analysis_free);
+    g_autoptr(GPtrArray) analyses = read_files(paths, request, counts, view->confidence, report->progress, error);
+    if (!analyses) return NULL;
     bool counts_used = false;
+    uint64_t met_focus = 0, met_ignore = 0;
     for (size_t i = 0; i < files; i++) {
-        request.samples = counts[i];
+        const Profile *profile = ((Analysis *)analyses->pdata[i])->profile;
         if (counts[i]) append_number(given_counts, (double)counts[i]);
-        g_autoptr(Input) input = input_open(paths[i], progress_part(report->progress, (double)i, (double)files), error);
-        Analysis *analysis = input ? analysis_read(input, &request, view->confidence, error) : NULL;
-        if (!analysis) return NULL;
-        g_ptr_array_add(analyses, analysis);
-        counts_used |= !analysis->profile->counts_exact;
-        for (size_t j = 0; j < analysis->profile->warnings->len; j++)
-            report_warning(report, "%s: %s", analysis->profile->name, (char *)analysis->profile->warnings->pdata[j]);
+        counts_used |= !profile->counts_exact;
+        met_focus |= profile->met_focus;
+        met_ignore |= profile->met_ignore;
+        for (size_t j = 0; j < profile->warnings->len; j++)
+            report_warning(report, "%s: %s", profile->name, (char *)profile->warnings->pdata[j]);
     }
+    warn_of_unmet(report, "focus", request.focus, met_focus);
+    warn_of_unmet(report, "ignore", request.ignore, met_ignore);
     if (counts_used || !argument_given(arguments, "samples")) return g_steal_pointer(&analyses);
-    fail_input(error, "--samples is for folded stacks; other profiles list their samples, so leave it out");
+    fail_input(error, "--samples is for files such as folded stacks; this kind counts its samples, so leave it out");
     return NULL;
+}
+
+bool write_folded(const Arguments *arguments, const GPtrArray *analyses, size_t before, Report *report,
+                  GError **error) {
+    FILE *file;
+    if (!open_option_file(arguments, "folded", report, &file, error)) return false;
+    g_autofree const Profile **profiles = g_new(const Profile *, analyses->len);
+    for (size_t i = 0; i < analyses->len; i++) profiles[i] = ((Analysis *)analyses->pdata[i])->profile;
+    if (file) fold_profiles(file, profiles, analyses->len, before);
+    return true;
 }

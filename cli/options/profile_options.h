@@ -14,3 +14,6 @@ typedef struct {
 // Reads the options, notes them in the settings, and opens each of `paths`, which ends with NULL. Gives Analysis.
 GPtrArray *open_profiles(const Arguments *arguments, const char *const *paths, ProfileView *view, Report *report,
                          GError **error);
+
+// Writes the file that --folded names, if any. The first `before` of the analyses are those before a change, or all.
+bool write_folded(const Arguments *arguments, const GPtrArray *analyses, size_t before, Report *report, GError **error);

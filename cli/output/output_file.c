@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +12,7 @@ static int open_descriptor(OutputFile *file, const char *path) {
     struct stat existing, standard;
     bool exists = stat(path, &existing) == 0;
     file->path = g_strdup(path);
+    if (strcmp(path, "-") == 0) return dup(STDOUT_FILENO);
     // /dev/stdout can be a regular file, which must not be replaced under the shell.
     if (exists && fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == existing.st_dev &&
         standard.st_ino == existing.st_ino)
@@ -44,13 +47,18 @@ static bool fail_to_write(const OutputFile *file, GError **error) {
     return fail_run(error, "cannot write '%s': %s", file->path, g_strerror(errno));
 }
 
+// A reader of standard output, such as `head`, has all that it wants.
+static bool is_unwanted(const OutputFile *file) {
+    return strcmp(file->path, "-") == 0 && poll(&(struct pollfd){.fd = STDOUT_FILENO}, 1, 0) == 1;
+}
+
 bool output_file_flush(OutputFile *file, GError **error) {
-    return (fflush(file->stream) == 0 && !ferror(file->stream)) || fail_to_write(file, error);
+    return (fflush(file->stream) == 0 && !ferror(file->stream)) || is_unwanted(file) || fail_to_write(file, error);
 }
 
 bool output_file_commit(OutputFile *file, GError **error) {
     if (!output_file_flush(file, error)) return false;
-    if (fclose(g_steal_pointer(&file->stream)) != 0) return fail_to_write(file, error);
+    if (fclose(g_steal_pointer(&file->stream)) != 0 && !is_unwanted(file)) return fail_to_write(file, error);
     if (file->draft && rename(file->draft, file->path) != 0) return fail_to_write(file, error);
     g_clear_pointer(&file->draft, g_free);
     return true;

@@ -11,6 +11,7 @@ typedef struct {
     char *draft; // NULL for a pipe or a device, which is written directly
 } OutputFile;
 
+// "-" is standard output.
 OutputFile *output_file_open(const char *path, GError **error);
 
 // Fails where any write so far has failed.

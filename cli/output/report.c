@@ -64,6 +64,7 @@ FILE *report_open_file(Report *report, const char *option, const char *path, GEr
         return NULL;
     }
     g_ptr_array_add(report->files, file);
+    report->page_is_aside |= strcmp(path, "-") == 0;
     return file->stream;
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     Plot *plot;          // NULL unless one was asked for
     GPtrArray *warnings; // for standard error
     GPtrArray *files;    // OutputFile
+    bool page_is_aside;  // a file has standard output, so the page goes to standard error
     bool negative;       // a check came out negative: exit status 3
 } Report;
 

@@ -203,18 +203,37 @@ static void append_length_needed(GString *words, const Estimate *estimate, doubl
     g_string_append_c(words, '.');
 }
 
+// The largest share that is not the idle loop's. Where that passes over some, it says how much was idle.
+static const Share *top_of_work(GString *words, const Estimate *estimate) {
+    double idle = 0, all = 0;
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < estimate->runs->len; i++) {
+        const Profile *profile = ((Analysis *)estimate->runs->pdata[i])->profile;
+        idle += profile->idle.weight;
+        all += profile->total.weight;
+        g_autoptr(GList) own = g_hash_table_get_keys(profile->idle_functions);
+        for (GList *link = own; link; link = link->next) g_hash_table_add(names, link->data);
+    }
+    size_t first = 0;
+    while (first < estimate->shares->len && g_hash_table_contains(names, share_at(estimate, first)->name)) first++;
+    if (first == 0 || first == estimate->shares->len) return share_at(estimate, 0);
+    g_string_append_printf(words, "%s of the samples are idle; --idle drop gives shares of the work alone. ",
+                           percent_text(idle / all).text);
+    return share_at(estimate, first);
+}
+
 static void conclude(Report *report, const Estimate *estimate, const char *shortfall, double precision) {
-    const Share *top = share_at(estimate, 0);
     const Analysis *cut = NULL;
     for (size_t i = estimate->runs->len; i-- > 0;)
         if (((Analysis *)estimate->runs->pdata[i])->cut_depth) cut = estimate->runs->pdata[i];
-    g_autofree char *name = name_words(top->name);
     g_autoptr(GString) words = g_string_new(shortfall);
     if (cut)
         g_string_append_printf(words,
                                "%s of the stacks seem cut at %zu frames, and the intervals allow for any function "
                                "being among the callers that they lost; raise the profiler's limit on depth. ",
                                percent_text(cut->cut_share).text, cut->cut_depth);
+    const Share *top = top_of_work(words, estimate);
+    g_autofree char *name = name_words(top->name);
     if (may_be_phases(estimate))
         g_string_append_printf(words, "%s has %s of this run if these are phases, and %s if they are a lock. ", name,
                                range_text(top->narrow).text, range_text(top->interval).text);

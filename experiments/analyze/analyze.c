@@ -106,7 +106,8 @@ Analysis *analysis_read(Input *input, const ProfileRequest *request, double conf
                    // The last sample stands for one more gap.
                    .duration_s = profile_has_times(profile)
                                      ? ((double)(profile->latest_ns - profile->earliest_ns) + timing.period_ns) / 1e9
-                                     : NAN,
+                                 : profile->duration_ns > 0 ? profile->duration_ns / 1e9
+                                                            : NAN,
                    .shares = shares_of(profile, labels, cut),
                    .has_order = series->len > 0,
                    .too_short = true,

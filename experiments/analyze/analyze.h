@@ -10,7 +10,7 @@ typedef struct {
     Profile *profile;
     Timing timing;
     size_t threads;
-    double duration_s; // NAN where the file has no times
+    double duration_s; // NAN where the file does not tell
     GArray *shares;    // Share, from the largest down, with no intervals
     double effective_samples;
     bool has_order, too_short;

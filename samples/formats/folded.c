@@ -1,76 +1,22 @@
 // Folded stacks: "root;...;leaf COUNT", in no order.
 #include "samples/formats/format.h"
 
-#include "base/arithmetic.h"
 #include "base/lines.h"
-#include "base/units.h"
+#include "samples/formats/counts.h"
 
-#define MOST_NUMBER 1e19
-enum { MOST_DISTINCT = 12, SMALL_NUMBER = 500 };
+#include <math.h>
 
-// What shows whether a file's numbers are counts.
 typedef struct {
-    size_t lines, small_lines, frames;
+    Builder *builder;
+    Counts counts;
     size_t numbered_leaves; // which end in a number of their own
-    bool fractional;
-    uint64_t divisor;
-    double distinct[MOST_DISTINCT];
-    size_t distinct_count;
-} Numbers;
+    GRegex *library;
+} Reader;
 
-static void note_number(Numbers *numbers, double number) {
-    numbers->lines++;
-    numbers->small_lines += number < SMALL_NUMBER;
-    numbers->fractional |= number != floor(number);
-    numbers->divisor = greatest_common_divisor((uint64_t)number, numbers->divisor);
-    for (size_t i = 0; i < numbers->distinct_count; i++)
-        if (numbers->distinct[i] == number) return;
-    if (numbers->distinct_count < MOST_DISTINCT) numbers->distinct[numbers->distinct_count++] = number;
-}
-
-// The smaller the common factor, the more distinct numbers must share it. A few round numbers are likelier typed by
-// hand than multiples of a period.
-static bool share_a_period(const Numbers *numbers, double total) {
-    uint64_t divisor = numbers->divisor;
-    size_t distinct = numbers->distinct_count;
-    return (divisor >= 100000 && total > 1e6) || (divisor >= 100 && distinct == MOST_DISTINCT) ||
-           (divisor >= 1000 && (distinct >= 5 || (distinct >= 2 && divisor % 500 != 0)));
-}
-
-// Real counts of many deep stacks always have a tail of rare ones, and a long recording has many stacks.
-static bool are_too_big(const Numbers *numbers, double total) {
-    bool lacks_tail =
-        numbers->lines >= 30 && numbers->frames >= 5 * numbers->lines && numbers->small_lines < numbers->lines / 4;
-    return lacks_tail || (total >= 1e7 && total >= 1e5 * (double)numbers->lines);
-}
-
-static bool check_counts(Profile *profile, const Numbers *numbers, GError **error) {
-    double total = profile->total.weight, divisor = (double)numbers->divisor;
-    g_autofree char *sign =
-        numbers->fractional              ? g_strdup("some are fractions")
-        : share_a_period(numbers, total) ? g_strdup_printf("all are multiples of %s, which would make %.0f samples",
-                                                           count_text(divisor).text, total / divisor)
-        : are_too_big(numbers, total) ? g_strdup_printf("%zu stacks total %s", numbers->lines, count_text(total).text)
-                                      : NULL;
-    if (sign)
-        return fail_input(error,
-                          "%s: its numbers look like periods or times, not counts of samples (%s). Give the number of "
-                          "samples with --samples N, or give the perf script text",
-                          profile->name, sign);
-    if (divisor > 1 && numbers->distinct_count == MOST_DISTINCT)
-        profile_warn(profile, "every number is a multiple of %.0f; if they are not counts of samples, give --samples N",
-                     divisor);
-    return true;
-}
-
-static void scale_to(Profile *profile, double samples) {
-    double each = profile->total.weight / samples;
-    for (size_t i = 0; i < profile->masses->len; i++) {
-        Mass *mass = &g_array_index(profile->masses, Mass, i);
-        mass->samples = mass->squares = mass->weight /= each;
-    }
-    profile->total = (Mass){samples, samples, samples};
-}
+// Where perf has [unknown], stackcollapse-perf puts the program or library in brackets. The exceptions are marks of
+// async-profiler and bcc, and JavaScript's symbols.
+#define LIBRARY                                                                                                        \
+    "^\\[(?!idle\\]|truncated\\]|\\w*Java|GC_active|deopt\\]|Symbol\\.|nodejs\\.|k[A-Z])\\S+\\](_\\[[kj]\\])?$"
 
 // Cuts the number that ends a line off it. NAN where there is none.
 static double take_number(Line *line) {
@@ -84,21 +30,50 @@ static double take_number(Line *line) {
     return number;
 }
 
-static Stack read_stack(Profile *profile, Line line, Numbers *numbers) {
-    while (line.end > line.start && line.end[-1] == ';') line.end--;
-    *line.end = '\0';
-    Stack stack = STACK_EMPTY;
-    for (char *rest = line.start, *frame; (frame = strsep(&rest, ";")); numbers->frames++)
-        if (!rest || (profile->inclusive && *frame)) stack = profile_push(profile, stack, g_strstrip(frame));
-    return stack;
+// py-spy starts a stack with 'process 12:"python app.py"' and "thread (13): name", where it is asked to. Their ids
+// differ from run to run, so they are no functions.
+static char *take_thread(char *stack, ThreadKey *key) {
+    char *command_end = g_str_has_prefix(stack, "process ") ? strstr(stack, "\";") : NULL;
+    if (command_end) {
+        key->pid = thread_id_of(stack + strlen("process "));
+        return take_thread(command_end + 2, key);
+    }
+    char *end = g_str_has_prefix(stack, "thread (") ? strchr(stack, ';') : NULL;
+    if (!end || (key->tid = thread_id_of(stack + strlen("thread ("))) == NO_ID) return stack;
+    char *name = g_strstr_len(stack, end - stack, "): ");
+    if (name) *key = (ThreadKey){key->pid, key->tid, NO_ID, name + 3, end - name - 3};
+    return end + 1;
 }
 
-static bool read_line(Profile *profile, Line line, Numbers *numbers, GError **error) {
+static Function function_of(const Reader *reader, const char *frame) {
+    bool is_library = *frame == '[' && !reader->builder->lines && g_regex_match(reader->library, frame, 0, NULL);
+    return builder_function(reader->builder, frame, is_library ? 0 : strlen(frame));
+}
+
+static CallPath read_stack(Reader *reader, char *stack) {
+    Builder *builder = reader->builder;
+    GHashTable *commands = builder->request->perf_commands;
+    CallPath path = {0};
+    for (char *rest = stack, *frame; (frame = strsep(&rest, ";")); reader->counts.frames++) {
+        bool is_root = frame == stack && rest;
+        if (is_root && *frame == 's' && function_is_idle(frame)) path.marks |= MARK_IDLE;
+        if (is_root && commands && g_hash_table_contains(commands, frame)) continue;
+        // bcc can put a dash between the user's frames and the kernel's.
+        if (rest && (!builder->needs_callers || !*frame || strcmp(frame, "-") == 0)) continue;
+        path = builder_call(builder, path, function_of(reader, g_strstrip(frame)));
+    }
+    return path;
+}
+
+static bool read_line(void *context, Line line, GError **error) {
+    Reader *reader = context;
     const char *first = line.start + strspn(line.start, " \t");
     if (!*first || (*first == '#' && (is_blank(first[1]) || !g_ascii_isdigit(line.end[-1])))) return true;
     double number = take_number(&line);
-    if (isnan(number) && numbers->lines == 0)
-        return fail_input(error, "'%.60s' is not perf script text, folded stacks (main;work 12) or a .cpuprofile",
+    if (isnan(number) && reader->counts.stacks == 0)
+        return fail_input(error,
+                          "'%.60s' is not perf script text, folded stacks (main;work 12) or any other profile that "
+                          "simprof analyze --help lists",
                           first);
     if (isnan(number))
         return fail_input(error,
@@ -106,26 +81,34 @@ static bool read_line(Profile *profile, Line line, Numbers *numbers, GError **er
                           "ends in '%s'",
                           MAX(first, line.end - MIN(line.end - line.start, 40)));
     if (number == 0) return true;
-    note_number(numbers, number);
     *line.end = '\0';
-    numbers->numbered_leaves += !isnan(take_number(&(Line){line.start, line.end}));
-    return profile_add_mass(profile, read_stack(profile, line, numbers), (Mass){number, number, number}, error);
+    reader->numbered_leaves += !isnan(take_number(&(Line){line.start, line.end}));
+    while (line.end > line.start && line.end[-1] == ';') *--line.end = '\0';
+    ThreadKey key = {NO_ID, NO_ID, NO_ID, NULL, 0};
+    char *stack = take_thread(line.start, &key);
+    const Thread *thread = threads_find(reader->builder->threads, &key, error);
+    return thread && counts_add(&reader->counts, reader->builder, read_stack(reader, stack), number, thread, error);
 }
 
-static bool read_folded(Input *input, const ProfileRequest *request, Profile *profile, GError **error) {
-    Lines lines = {.input = input};
-    Numbers numbers = {0};
-    for (Line line;;) {
-        if (!lines_next(&lines, &line, error)) return false;
-        if (!line.start) break;
-        if (!read_line(profile, line, &numbers, error)) return lines_fail(&lines, error);
-    }
-    if (numbers.lines == 0) return true;
-    if (numbers.numbered_leaves == numbers.lines)
-        profile_warn(profile, "every line ends in two numbers, and the first was read as part of a name; if this is a "
+static bool read_stacks(Input *input, Builder *builder, Counts *counts, GError **error) {
+    g_autoptr(GRegex) library = g_regex_new(LIBRARY, G_REGEX_RAW, 0, NULL);
+    Reader reader = {.builder = builder, .library = library};
+    if (!lines_read_all(input, read_line, &reader, error)) return false;
+    *counts = reader.counts;
+    if (reader.numbered_leaves > 0 && reader.numbered_leaves == reader.counts.stacks)
+        builder_warn(builder, "every line ends in two numbers, and the first was read as part of a name; if this is a "
                               "differential file, give the two profiles to simprof compare");
-    if (request->samples) scale_to(profile, (double)request->samples);
-    return request->samples || check_counts(profile, &numbers, error);
+    return true;
 }
 
-const ProfileFormat FOLDED_FORMAT = {"folded stacks", .read = read_folded};
+bool folded_read_counts(Input *input, Builder *builder, GError **error) {
+    builder->lines = false;
+    return read_stacks(input, builder, &(Counts){0}, error);
+}
+
+static bool read_folded(Input *input, Builder *builder, GError **error) {
+    Counts counts;
+    return read_stacks(input, builder, &counts, error) && counts_finish(&counts, builder, error);
+}
+
+const ProfileFormat FOLDED_FORMAT = {"folded stacks", FAMILY_FOLDED, .read = read_folded};

@@ -1,29 +1,42 @@
 // A format of profile is one file and one record. These are the records, and what their readers share.
 #pragma once
 
-#include "samples/profile.h"
+#include "base/json_stream.h"
+#include "samples/builder.h"
 
 typedef struct {
     const char *name;
-    bool has_threads;  // and events
-    bool counts_exact; // no --samples is needed
-    // `text` is the file's start, from its first line that is neither blank nor a comment.
-    bool (*recognises)(const char *text);
-    bool (*read)(Input *input, const ProfileRequest *request, Profile *profile, GError **error);
+    ProfileFamily family;
+    bool has_events;
+    // One of these tells it. The pattern is tried from the first line that is neither blank nor a comment.
+    const char *pattern;
+    bool (*recognises)(Window start);
+    // Errors start with the file's name.
+    bool (*read)(Input *input, Builder *builder, GError **error);
+    const char *naming_advice; // what to do where many frames are bare addresses
 } ProfileFormat;
 
-extern const ProfileFormat CPUPROFILE_FORMAT, PERF_SCRIPT_FORMAT, FOLDED_FORMAT;
+extern const ProfileFormat PERF_DATA_FORMAT, JFR_FORMAT, GPERFTOOLS_FORMAT, MOJO_FORMAT, PPROF_FORMAT,
+    PY_SPY_TRACE_FORMAT, CHROME_TRACE_FORMAT, JFR_JSON_FORMAT, SPEEDSCOPE_FORMAT, FIREFOX_FORMAT, STACKPROF_FORMAT,
+    CPUPROFILE_FORMAT, AUSTIN_FORMAT, BPFTRACE_FORMAT, PERF_SCRIPT_FORMAT, STACK_COUNTS_FORMAT, FOLDED_FORMAT;
 
-// Refuses a file that is not text, and says what it is and how to convert it.
-bool profile_check_text(const char *file, Window start, GError **error);
+// Folded stacks whose numbers are known to be counts, and whose frames have no lines.
+bool folded_read_counts(Input *input, Builder *builder, GError **error);
 
-// The stack of a function called from `caller`. An empty name is UNKNOWN_NAME.
-Stack profile_push(Profile *profile, Stack caller, const char *name);
+// The "traceEvents" of a Chrome trace, for a file that was taken for other JSON because they come late.
+bool chrome_trace_read_events(JsonStream *stream, Builder *builder, GError **error);
 
-// These fail past a limit, and leave the place for the reader to add.
-bool profile_add_mass(Profile *profile, Stack stack, Mass mass, GError **error);
-bool profile_add_sample(Profile *profile, Stack stack, double weight, uint32_t source, int64_t time_ns, GError **error);
+// Refuses a well-known file that no reader takes, or one that is not text, and says what it is and what to do.
+bool refuse_foreign(const char *file, Window start, GError **error);
 
-uint32_t profile_add_source(Profile *profile, Source source);
+// What --event has to choose from, in a refusal.
+bool refuse_event(const Builder *builder, const GPtrArray *events, GError **error);
 
-#define profile_warn(profile, ...) g_ptr_array_add((profile)->warnings, g_strdup_printf(__VA_ARGS__))
+// Says that other events were left out.
+void warn_of_events(Builder *builder, const GPtrArray *others);
+
+static inline bool text_matches(const char *pattern, const char *text) {
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+#define NOT_SAMPLES "whose weights are not counts of samples, so they have no interval"

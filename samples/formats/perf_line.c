@@ -1,7 +1,7 @@
 #include "samples/formats/perf_line.h"
 
 // perf pads a period to ten columns, which tells it from a thread's id where there is no time between them.
-enum { MOST_DIGITS = 19, PERIOD_COLUMNS = 10, MOST_LEADING_WORDS = 16 };
+enum { MOST_DIGITS = 19, PERIOD_COLUMNS = 10, MOST_LEADING_WORDS = 16, ADDRESS_COLUMNS = 16 };
 #define MOST_SECONDS 4600000000
 
 static inline bool is_digit(char character) {
@@ -122,6 +122,7 @@ static void read_without_time(const Piece *words, size_t count, PerfHeader *head
 
 static bool read_thread_alone(const Piece *words, size_t count, PerfHeader *header) {
     for (size_t i = 1; i < count; i++) {
+        if (end_of(words[i]) - end_of(words[i - 1]) > ADDRESS_COLUMNS) return false;
         if (!read_thread(words[i], header)) continue;
         size_t used = i + 1 + (i + 1 < count && read_cpu(words[i + 1], header));
         read_leading_words(words, used, header);
@@ -178,4 +179,47 @@ Piece perf_symbol(Line frame, bool *has_library) {
     while (offset > frame.start && g_ascii_isxdigit(offset[-1])) offset--;
     if (offset < end && offset - frame.start > 3 && memcmp(offset - 3, "+0x", 3) == 0) end = offset - 3;
     return (Piece){frame.start, end - frame.start};
+}
+
+// The library closes a frame. Without one, the fields that can follow are known by their labels.
+static char *end_of_frame(Line rest) {
+    for (char *open = rest.end; (open = memrchr(rest.start, '(', open - rest.start));) {
+        if (open == rest.start || open[-1] != ' ' || (open[1] != '/' && open[1] != '[')) continue;
+        for (int depth = 0; open < rest.end; open++)
+            if ((depth += (*open == '(') - (*open == ')')) == 0) return open + 1;
+        break;
+    }
+    static const char *const LABELS[] = {" ABI:", " ilen: ", " insn: "};
+    for (size_t i = 0; i < G_N_ELEMENTS(LABELS); i++) {
+        char *label = g_strstr_len(rest.start, rest.end - rest.start, LABELS[i]);
+        if (label) rest.end = label;
+    }
+    return rest.end;
+}
+
+// The last number that is padded as an address is, and has more after it. A name such as "add" has no padding.
+static Piece find_address(Line line) {
+    Piece address = {0};
+    for (char *at = line.start; at < line.end;) {
+        Piece word = word_at(at, line.end);
+        bool is_padded = end_of(word) - at >= ADDRESS_COLUMNS + (at > line.start);
+        if (is_padded && end_of(word) < line.end && strspn(word.start, "0123456789abcdef") == word.length)
+            address = word;
+        at = end_of(word);
+    }
+    return address;
+}
+
+Line perf_find_frame(Line rest) {
+    rest.end = end_of_frame(rest);
+    Piece address = find_address(rest);
+    char *symbol = address.start ? skip_blanks(end_of(address), rest.end) : perf_skip_address(rest);
+    return (Line){symbol ? MIN(symbol, rest.end) : rest.end, rest.end};
+}
+
+Piece perf_bare_command(Line line) {
+    char *start = skip_blanks(line.start, line.end), *address = find_address(line).start;
+    char *end = address ? address : line.end;
+    while (end > start && is_blank(end[-1])) end--;
+    return (Piece){start, end - start};
 }

@@ -28,3 +28,10 @@ char *perf_skip_address(Line line);
 
 // The name alone, from what follows the address.
 Piece perf_symbol(Line frame, bool *has_library);
+
+// What follows the sample's address in a line without a stack, where -F has put other fields before or after the frame.
+// Empty where there is no address.
+Line perf_find_frame(Line rest);
+
+// The command of a line that has no other field before its frame.
+Piece perf_bare_command(Line line);

@@ -1,121 +1,56 @@
 // The text of perf script: for each sample a header, then its frames from the leaf down, or one frame on the same line.
 #include "samples/formats/format.h"
 
-#include "base/choice.h"
 #include "base/units.h"
-#include "samples/formats/perf_line.h"
+#include "samples/formats/perf_events.h"
 
-enum { MOST_SOURCES = 1 << 20, MOST_EVENTS = 1000, MOST_FRAMES = 1 << 20, RECENT_SEATS = 251 };
-#define LEFT_OUT UINT32_MAX
-
-// A thread on one CPU.
-typedef struct {
-    int64_t key; // first, for g_int64_hash
-    char *comm;  // a thread can change its name, so this is the latest
-    int32_t pid, tid;
-    uint32_t source; // LEFT_OUT where --tid does not match
-} Seat;
+enum { MOST_FRAMES = 1 << 20 };
 
 typedef struct {
-    Profile *profile;
-    const ProfileRequest *request;
+    Builder *builder;
+    PerfEvents *events;
     // What the first header and frame had, all must have. Otherwise a damaged line could pass for a shorter one.
     bool seen_header, has_times, has_events, seen_frame, has_libraries, has_frames_on_headers;
-    GPtrArray *events; // the names of those left out
-    GHashTable *seats;
-    Seat *recent[RECENT_SEATS]; // by key, since the samples of a few busy threads take turns
-    Seat *seat;                 // of the last sample
+    bool is_bare;          // headers have a command at most
+    bool has_extra_fields; // before the frame on a header's line
+    bool has_cpus, in_record;
+    bool starts_at_zero;
+    size_t timed, backward; // samples, and those of them that are no later than their thread's last
     // The sample being read.
-    bool open, wanted, has_stack;
+    bool open, wanted, has_stack, kept_frame;
+    Thread *thread; // NULL for a sample of another event
     int64_t time_ns;
     double period;
     Function *frames; // from the leaf down; there is room for MOST_FRAMES
     size_t depth;     // how many of them there are
 } Reader;
 
-static bool piece_is(Piece piece, const char *text) {
-    return strlen(text) == piece.length && (piece.length == 0 || memcmp(text, piece.start, piece.length) == 0);
-}
-
-// --event cycles also picks cycles:u.
-static bool event_answers_to(Piece event, const char *name) {
-    size_t length = strlen(name);
-    return piece_is(event, name) ||
-           (event.length > length && memcmp(event.start, name, length) == 0 && strchr(":/", event.start[length]));
-}
-
-static bool wants_event(Reader *reader, Piece event) {
-    Profile *profile = reader->profile;
-    const char *asked = reader->request->event;
-    if (event.length == 0) return !asked;
-    if (!profile->event && (!asked || event_answers_to(event, asked)))
-        profile->event = g_strndup(event.start, event.length);
-    if (profile->event && piece_is(event, profile->event)) return true;
-    for (size_t i = 0; i < reader->events->len; i++)
-        if (piece_is(event, reader->events->pdata[i])) return false;
-    if (reader->events->len < MOST_EVENTS) g_ptr_array_add(reader->events, g_strndup(event.start, event.length));
-    return false;
-}
-
-static bool thread_answers_to(const Seat *seat, const char *asked) {
-    g_autofree char *id = g_strdelimit(g_strdup(asked), "/", ':');
-    g_autofree char *both = g_strdup_printf("%d:%d", seat->pid, seat->tid);
-    return strcmp(asked, seat->comm) == 0 || strcmp(id, both) == 0 || strcmp(id, strchr(both, ':') + 1) == 0;
-}
-
-static void name_seat(Reader *reader, Seat *seat, const PerfHeader *header) {
-    g_free(seat->comm);
-    seat->comm = header->comm.length ? g_strndup(header->comm.start, header->comm.length) : g_strdup("");
-    if (reader->request->tid && !thread_answers_to(seat, reader->request->tid))
-        seat->source = LEFT_OUT;
-    else if (seat->source == LEFT_OUT)
-        seat->source = profile_add_source(reader->profile, header->source);
-}
-
-static bool find_seat(Reader *reader, const PerfHeader *header, GError **error) {
-    // GLib hashes the low half of the key, so both ids are mixed into that.
-    uint32_t tid = header->source.tid, cpu = header->source.cpu;
-    int64_t key = (int64_t)((uint64_t)cpu << 32 | (tid ^ cpu << 22));
-    Seat **recent = &reader->recent[(uint32_t)key % RECENT_SEATS];
-    Seat *seat = *recent && (*recent)->key == key ? *recent : g_hash_table_lookup(reader->seats, &key);
-    if (!seat) {
-        seat = g_new(Seat, 1);
-        *seat = (Seat){key, NULL, header->pid, header->source.tid, LEFT_OUT};
-        g_hash_table_add(reader->seats, seat);
-        if (g_hash_table_size(reader->seats) > MOST_SOURCES)
-            return fail_input(error, "over the limit of %s pairs of thread and CPU", count_text(MOST_SOURCES).text);
-    }
-    if (!seat->comm || (reader->request->tid && !piece_is(header->comm, seat->comm))) name_seat(reader, seat, header);
-    reader->seat = *recent = seat;
-    return true;
-}
-
 static bool close_sample(Reader *reader, GError **error) {
-    bool wanted = reader->wanted;
-    if (wanted) reader->has_frames_on_headers = !reader->has_stack && reader->depth > 0;
-    reader->open = reader->wanted = reader->has_stack = false;
-    if (!wanted) return true;
-    Profile *profile = reader->profile;
-    Stack stack = reader->depth ? STACK_EMPTY : profile_push(profile, STACK_EMPTY, "");
-    while (reader->depth > 0) stack = stacks_push(profile->stacks, stack, reader->frames[--reader->depth]);
-    return profile_add_sample(profile, stack, reader->period, reader->seat->source, reader->time_ns, error);
+    if (reader->wanted) reader->has_frames_on_headers = !reader->has_stack && reader->depth > 0;
+    const Thread *thread = g_steal_pointer(&reader->thread);
+    size_t depth = reader->depth;
+    reader->open = reader->wanted = reader->has_stack = reader->kept_frame = false;
+    reader->depth = 0;
+    return !thread || builder_add_sample(reader->builder, builder_path(reader->builder, reader->frames, depth),
+                                         reader->period, thread, reader->time_ns, error);
 }
 
 // `frame` starts after the address. False where it lacks the library that other frames have.
 static bool read_frame(Reader *reader, Line frame) {
-    bool keeps = reader->wanted && (reader->depth == 0 || reader->profile->inclusive), has_library;
-    if (!keeps && reader->has_libraries && frame.end[-1] == ')') return true;
-    char *instruction = frame.end[-1] == ')' ? NULL : strstr(frame.start, " insn: ");
+    Builder *builder = reader->builder;
+    bool has_library;
+    reader->kept_frame = reader->wanted && (reader->depth == 0 || builder->needs_callers);
+    if (!reader->kept_frame && reader->has_libraries && frame.end[-1] == ')') return true;
+    char *instruction = frame.end[-1] == ')' ? NULL : g_strstr_len(frame.start, frame.end - frame.start, " insn: ");
     if (instruction) frame.end = instruction;
     Piece name = perf_symbol(frame, &has_library);
     bool has_offset = !has_library && name.start + name.length < frame.end;
     if (!reader->seen_frame) reader->has_libraries = has_library && strpbrk(name.start + name.length, "/[");
     reader->seen_frame = true;
     if (reader->has_libraries && frame.end[-1] != ')' && !has_offset) return false;
-    if (!keeps) return true;
-    Stacks *stacks = reader->profile->stacks;
-    reader->frames[reader->depth++] =
-        name.length ? stacks_intern_bytes(stacks, name.start, name.length) : stacks_intern(stacks, UNKNOWN_NAME);
+    if (!reader->kept_frame) return true;
+    if (builder->lines) name.length += strspn(name.start + name.length, "+x0123456789abcdef");
+    reader->frames[reader->depth++] = builder_function(builder, name.start, name.length);
     return true;
 }
 
@@ -134,12 +69,11 @@ static bool read_stack_frame(Reader *reader, Line line, char *symbol, GError **e
 }
 
 // What --show-task-events and its like add. Only a loss matters.
-static bool read_record(Reader *reader, const PerfHeader *header) {
-    const char *name = header->event.length ? header->event.start : header->rest.start + is_blank(*header->rest.start);
+static bool read_record(Reader *reader, const char *name) {
     if (*name != 'P' || !g_str_has_prefix(name, "PERF_RECORD_")) return false;
     const char *lost = g_str_has_prefix(name, "PERF_RECORD_LOST") ? strstr(name, " lost ") : NULL;
-    if (lost) reader->profile->lost += (double)g_ascii_strtoull(lost + strlen(" lost "), NULL, 10);
-    return true;
+    if (lost) reader->builder->profile->lost += (double)g_ascii_strtoull(lost + strlen(" lost "), NULL, 10);
+    return reader->in_record = true;
 }
 
 static bool has_usual_fields(const Reader *reader, const PerfHeader *header) {
@@ -147,26 +81,99 @@ static bool has_usual_fields(const Reader *reader, const PerfHeader *header) {
            (reader->has_times == (header->time_ns != NO_TIME) && reader->has_events == (header->event.length > 0));
 }
 
+// Most files have the frame straight after the event and nothing after that, which is quick to read.
+static Line frame_on_header(Reader *reader, Line rest) {
+    char *symbol = perf_skip_address(rest);
+    if (rest.start == rest.end || (symbol && reader->seen_frame && !reader->has_extra_fields && rest.end[-1] == ')'))
+        return (Line){symbol ? symbol : rest.end, rest.end};
+    Line frame = perf_find_frame(rest);
+    reader->has_extra_fields |= frame.start != symbol;
+    return frame;
+}
+
+static void note_time(Reader *reader, Thread *thread, int64_t time_ns) {
+    if (reader->timed++ == 0) reader->starts_at_zero = time_ns == 0;
+    reader->backward += (double)time_ns <= thread->clock && reader->timed > 1;
+    thread->clock = (double)time_ns;
+}
+
 static bool open_sample(Reader *reader, Line line, const PerfHeader *header, GError **error) {
-    if (!close_sample(reader, error) || !find_seat(reader, header, error)) return false;
+    ThreadKey key = {header->pid, header->source.tid, header->source.cpu, header->comm.start, header->comm.length};
+    Thread *thread = close_sample(reader, error) ? threads_find(reader->builder->threads, &key, error) : NULL;
+    if (!thread) return false;
+    thread->is_idle_task = key.tid <= 0 && g_str_has_prefix(thread->name, "swapper");
     reader->seen_header = reader->open = true;
+    reader->in_record = false;
     reader->has_times = header->time_ns != NO_TIME;
     reader->has_events = header->event.length > 0;
-    reader->wanted = reader->seat->source != LEFT_OUT && wants_event(reader, header->event);
+    reader->has_cpus = key.cpu != NO_ID;
+    // A thread that is left out has no say in which event comes first.
+    bool may_choose = thread->chosen || reader->events->family;
+    reader->thread = !may_choose || perf_events_take(reader->events, header->event, header->period) ? thread : NULL;
+    reader->wanted = reader->thread && thread->chosen;
     reader->time_ns = header->time_ns;
     reader->period = header->period;
-    char *symbol = perf_skip_address(header->rest);
+    if (reader->wanted && reader->has_times) note_time(reader, thread, header->time_ns);
     // What ends the line may instead be a tracepoint's fields.
-    bool has_frame = symbol && symbol < line.end && read_frame(reader, (Line){symbol, line.end});
+    Line frame = frame_on_header(reader, header->rest);
+    bool has_frame = frame.start < frame.end && read_frame(reader, frame);
     return has_frame || !reader->wanted || !reader->has_frames_on_headers || refuse_line(line, error);
 }
 
-// What -F +srcline and +insn put under a frame: "  main.c:12", "  libc.so.6[2724a]", " insn: 8b 45 dc".
-static bool is_annotation(Line line) {
-    if (g_str_has_prefix(line.start, " insn: ") || g_str_has_prefix(line.start, " ilen: ")) return true;
+// -F comm,ip,sym leaves a command for a header, and -F ip,sym an empty line.
+static bool open_bare_sample(Reader *reader, Line line, GError **error) {
+    Piece comm = perf_bare_command(line);
+    PerfHeader header = {comm,
+                         .pid = NO_ID,
+                         .source = {NO_ID, NO_ID},
+                         .time_ns = NO_TIME,
+                         .period = 1,
+                         .rest = {comm.length ? comm.start + comm.length : line.start, line.end}};
+    reader->is_bare = true;
+    return open_sample(reader, line, &header, error);
+}
+
+// What -F +srcline puts under a frame: "  main.c:12", or "  libc.so.6[2724a]" where it has no line.
+static bool read_source_line(Reader *reader, Line line) {
     if (!g_str_has_prefix(line.start, "  ") || is_blank(line.start[2])) return false;
-    const char *colon = strrchr(line.start, ':'), *after = colon ? colon + 1 + strspn(colon + 1, "0123456789?") : NULL;
-    return line.end[-1] == ']' || (colon && after > colon + 1 && (!*after || strcmp(after, " (inlined)") == 0));
+    if (line.end[-1] == ']') return true;
+    char *colon = strrchr(line.start, ':'), *after = colon ? colon + 1 + strspn(colon + 1, "0123456789?") : NULL;
+    if (!colon || after == colon + 1 || (*after && strcmp(after, " (inlined)") != 0)) return false;
+    Builder *builder = reader->builder;
+    if (!builder->lines || !reader->kept_frame || reader->depth == 0) return true;
+    Function *frame = &reader->frames[reader->depth - 1];
+    g_autofree char *name = function_name(builder->rules, stacks_name(builder->profile->stacks, *frame));
+    *colon = '\0';
+    *frame = builder_function_at(builder, name, line.start + 2, g_ascii_strtoll(colon + 1, NULL, 10));
+    reader->kept_frame = false;
+    return true;
+}
+
+// What -F +insn, +iregs and +srccode put under a sample.
+static bool is_annotation(Line line) {
+    return g_str_has_prefix(line.start, " insn: ") || g_str_has_prefix(line.start, " ilen: ") ||
+           g_str_has_prefix(line.start, " ABI:") || (line.start[0] == '|' && g_ascii_isdigit(line.start[1]));
+}
+
+static bool read_other_line(Reader *reader, Line line, GError **error) {
+    if (*line.start == '#' || read_record(reader, line.start) || (reader->seen_header && is_annotation(line)) ||
+        (reader->in_record && g_str_has_prefix(line.start, "\t\t")) || (reader->open && read_source_line(reader, line)))
+        return true;
+    char *symbol = perf_skip_address(line);
+    if (reader->is_bare || !reader->seen_header) {
+        if (*line.start != '\t') return open_bare_sample(reader, line, error);
+        if (!symbol) return refuse_line(line, error);
+        if (!reader->is_bare && strstr(symbol, "+0x"))
+            return fail_input(error,
+                              "a frame comes before any sample's header; run perf script with its default fields");
+        return open_bare_sample(reader, (Line){line.end, line.end}, error) &&
+               read_stack_frame(reader, line, symbol, error);
+    }
+    // Pasted text can have lost its indents.
+    bool may_be_frame =
+        is_blank(*line.start) || ((reader->has_stack || reader->depth == 0) && !reader->has_frames_on_headers);
+    return reader->open && symbol && may_be_frame ? read_stack_frame(reader, line, symbol, error)
+                                                  : refuse_line(line, error);
 }
 
 static bool read_line(Reader *reader, Line line, GError **error) {
@@ -177,64 +184,34 @@ static bool read_line(Reader *reader, Line line, GError **error) {
     if (symbol) return read_stack_frame(reader, line, symbol, error);
     if (*line.start == '#' && (!line.start[1] || is_blank(line.start[1]))) return true;
     PerfHeader header;
-    bool is_header = perf_parse_header(line, &header);
-    if (is_header && read_record(reader, &header)) return true;
-    if (is_header && has_usual_fields(reader, &header)) return open_sample(reader, line, &header, error);
-    if (*line.start == '#' || (reader->open && is_annotation(line))) return true;
-    symbol = reader->open && is_blank(*line.start) ? perf_skip_address(line) : NULL;
-    if (symbol) return read_stack_frame(reader, line, symbol, error);
-    if (reader->seen_header || !perf_skip_address(line)) return refuse_line(line, error);
-    return fail_input(error, "a frame comes before any sample's header; run perf script with its default fields");
-}
-
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static char *list_threads(const Reader *reader) {
-    g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GList) seats = g_hash_table_get_keys(reader->seats);
-    for (GList *link = seats; link; link = link->next) {
-        const Seat *seat = link->data;
-        g_hash_table_add(texts, g_strdup_printf("%d (%s)", seat->tid, seat->comm));
-    }
-    guint count;
-    g_autofree gpointer *sorted = g_hash_table_get_keys_as_array(texts, &count);
-    qsort(sorted, count, sizeof *sorted, by_text);
-    return choices_listed(&(Choices){sorted, count, sizeof *sorted});
+    bool is_source_code = *line.start == '|' && is_annotation(line);
+    if (reader->is_bare || is_source_code || *line.start == '\t' || !perf_parse_header(line, &header))
+        return read_other_line(reader, line, error);
+    if (read_record(reader,
+                    header.event.length ? header.event.start : header.rest.start + is_blank(*header.rest.start)))
+        return true;
+    return has_usual_fields(reader, &header) ? open_sample(reader, line, &header, error)
+                                             : read_other_line(reader, line, error);
 }
 
 static bool finish(Reader *reader, GError **error) {
-    Profile *profile = reader->profile;
-    g_autofree char *events = choices_listed(&(Choices){reader->events->pdata, reader->events->len, sizeof(char *)});
-    if (reader->request->tid && profile->sources->len == 0) {
-        g_autofree char *threads = list_threads(reader);
-        return fail_input(error, "--tid: %s has no thread '%s'. Use %s", profile->name, reader->request->tid, threads);
-    }
-    if (reader->request->event && !profile->event)
-        return fail_input(error, "--event: %s has no event '%s'. %s%s", profile->name, reader->request->event,
-                          *events ? "Use " : "It names none", events);
+    Profile *profile = reader->builder->profile;
     if (!reader->seen_frame && reader->seen_header)
         return fail_input(error, "%s: its samples name no functions; run perf script with the fields ip and sym",
                           profile->name);
-    if (*events && !reader->request->event)
-        profile_warn(profile, "only its first event, %s, was read; --event picks %s", profile->event, events);
-    // The periods of cpu-clock and task-clock are nanoseconds. A line without one weighs 1.
-    if (profile->event && strstr(profile->event, "-clock") && profile->total.weight > profile->total.samples)
-        profile->period_ns = profile->total.weight / profile->total.samples;
-    return true;
+    if (reader->starts_at_zero && reader->backward > 1 && 4 * reader->backward > reader->timed)
+        return fail_input(error, "%s: its times are gaps between samples; run perf script without --deltatime",
+                          profile->name);
+    // perf records the CPU where it samples whole CPUs. simprof writes this format too, for any sampler.
+    if (!g_hash_table_contains(profile->thread_names, "simprof") || g_hash_table_size(profile->thread_names) > 1)
+        profile->profiler = reader->has_cpus ? "perf-system" : "perf";
+    return perf_events_finish(reader->events, error);
 }
 
-static void free_seat(void *seat) {
-    g_free(((Seat *)seat)->comm);
-    g_free(seat);
-}
-
-static bool read_perf_script(Input *input, const ProfileRequest *request, Profile *profile, GError **error) {
-    g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) seats = g_hash_table_new_full(g_int64_hash, g_int64_equal, free_seat, NULL);
+static bool read_perf_script(Input *input, Builder *builder, GError **error) {
+    g_auto(PerfEvents) events = perf_events_start(builder);
     g_autofree Function *frames = g_new(Function, MOST_FRAMES);
-    Reader reader = {.profile = profile, .request = request, .events = events, .seats = seats, .frames = frames};
+    Reader reader = {.builder = builder, .events = &events, .frames = frames};
     Lines lines = {.input = input};
     for (Line line; lines_next(&lines, &line, error);) {
         if (!(line.start ? read_line(&reader, line, error) : close_sample(&reader, error)))
@@ -244,14 +221,14 @@ static bool read_perf_script(Input *input, const ProfileRequest *request, Profil
     return false;
 }
 
-// A time and a colon, an event after a number, an indented frame on this line or the next, or a library at the end.
-static bool recognises_perf_script(const char *text) {
-    return g_regex_match_simple("\\A([^;\\n]*\\s)?\\d+\\.\\d+:\\s|"
-                                "\\A[^;\\n]*[]\\d][ \\t]+\\S+:(\\s*\\n|[ \\t]+[[:xdigit:]]+ \\S)|"
-                                "\\A([^\\n]*\\n)?(\\t *| {4,})[[:xdigit:]]+[ \\t]+[^\\s\\d]|"
-                                "\\A[^;\\n]* \\d+ +[[:xdigit:]]{4,} [^\\n]*[^\\s\\d]\\s*\\n",
-                                text, G_REGEX_RAW, 0);
-}
-
-const ProfileFormat PERF_SCRIPT_FORMAT = {"perf script text", .has_threads = true, .counts_exact = true,
-                                          .recognises = recognises_perf_script, .read = read_perf_script};
+// A time and a colon, an event after a number, an indented frame on this line or the next, a library at the end, a
+// padded address with no count after it, or one of perf's records.
+const ProfileFormat PERF_SCRIPT_FORMAT = {
+    "perf script text", FAMILY_PERF, .has_events = true,
+    .pattern = "\\A([^;\\n]*\\s)?\\d+\\.\\d+:\\s|"
+               "\\A[^;\\n]*[]\\d][ \\t]+\\S+:(\\s*\\n|[ \\t]+[[:xdigit:]]+ \\S)|"
+               "\\A([^\\n]*\\n)?(\\t *| {4,})[[:xdigit:]]+[ \\t]+[^\\s\\d]|"
+               "\\A[^;\\n]* \\d+ +[[:xdigit:]]{4,} [^\\n]*[^\\s\\d]\\s*\\n|"
+               "\\A(?![^\\n]* [\\d.]+\\s*(\\n|\\z))([^;\\n]* )? [ 0-9a-f]{12}[0-9a-f]{4} \\S|"
+               "\\APERF_RECORD_",
+    .read = read_perf_script};

@@ -44,7 +44,7 @@ def test_real_profiles_give_the_known_figures(simprof, real_files):
     for row in rows:
         result = simprof.json("analyze", real_files / row["file"])
         top = result["functions"][0]
-        assert (result["samples"], top["name"]) == (int(row["samples"]), row["hottest"])
+        assert (result["samples"], top["name"]) == (int(row["samples"]), row["hottest"].removesuffix("_[k]"))
         assert top["share"] == pytest.approx(float(row["share"]), abs=5e-5)
         assert not simprof.json("compare", real_files / row["file"], real_files / row["file"])["changed"]
 
@@ -119,8 +119,6 @@ def test_how_a_file_is_saved_changes_nothing(simprof, text):
     (CPUPROFILE.replace("  4,", "  5,"), "sample 2 is of node 5"),
     (CPUPROFILE.replace("  4,", "  four,"), "profile:4:"),
     ('{"traceEvents": []}', "--workload"),
-    (b"PERFILE2h\0\0\0", "perf script -i"),
-    (gzip.compress(b"\x0a\x04\x08\x01\x10\x02\x12\x02\x08\x01\x32\x00\x32\x07samples"), "go tool pprof"),
     ("a 1\n".encode("utf-16-le"), "UTF-16 with no byte-order mark"),
     (gzip.compress(FOLDED.encode())[:-9], "gzip data is damaged"),
 ], ids=lambda value: value if isinstance(value, str) and len(value) < 45 and value.isprintable() else "")
