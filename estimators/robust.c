@@ -1,6 +1,7 @@
 // Wilson's interval at the effective sample size, N over the design effect (Kish, "Survey Sampling", 1965).
 //
 // - A randomised timing has an effect of 1 at most, whatever the program does. See stratified.c.
+//   Under a staggered one that holds in most runs, and its timers show the others. See replicates.c.
 // - Otherwise the samples stay correlated for some memory, which the timing gives where it wanders, and the variogram
 //   where it does not. A run of many memories shows its own design effect: see batch_means.c.
 // - A run too short for that has seen n = N / (2 memory) independent stretches, and its effective sample size is n - 1.
@@ -14,6 +15,7 @@
 #include "base/arithmetic.h"
 #include "estimators/batch_means.h"
 #include "estimators/order.h"
+#include "estimators/replicates.h"
 #include "estimators/stratified.h"
 
 // With few hits Wilson's inner end covers as seldom as 84%. It gets the continuity correction of half a hit (Newcombe
@@ -28,6 +30,7 @@ enum { USUAL_ORDER = 1 << 16, LONGEST_ORDER = 1 << 22 };
 
 TallyShape robust_shape(const Timing *timing, double slots, bool order_is_cheap) {
     double turns = slots * (timing->tick_ns > 0 ? fmax(timing->period_ns / timing->tick_ns, 1) : 1) + 1;
+    if (timing_is_randomised(timing) && timing->timers) return tally_shape_by_timer(timing->timers);
     if (timing_is_randomised(timing))
         return tally_shape(slots, 1, timing->rule == TIMING_GRID && turns < LONGEST_ORDER ? (size_t)turns + 1 : 0);
     // The longest stride then has four samples in each sub-series.
@@ -87,6 +90,8 @@ Dependence robust_measure(const Tally *tally, Confidence confidence, float *scra
     bool batched = batches_suffice(&tally->timing, tally->shape), randomised = timing_is_randomised(&tally->timing);
     if (batched)
         effects_from_batches(tally, confidence, scratch);
+    else if (randomised && tally->timing.timers)
+        effects_from_timers(tally, confidence, scratch);
     else if (ordered && randomised && tally->timing.rule == TIMING_GRID &&
              tally->run_length < tally->shape.run_capacity)
         effects_from_changes(tally, scratch);

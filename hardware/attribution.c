@@ -37,6 +37,7 @@ void attribute_samples(const Player *player, const Recording *recording, Tally *
     for (size_t i = 0; i < recording->samples->len; i++) {
         const Sample *sample = &g_array_index(recording->samples, Sample, i);
         Label label = label_at_address(player, sample->address);
+        tally_choose_timer(tally, sample->timer);
         tally_add_at(tally, label, (double)sample->time / NANOSECOND);
 
         while (step + 1 < steps->len && step_at(steps, step)->end <= sample->time) step++;

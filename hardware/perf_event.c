@@ -19,19 +19,19 @@ const EventType EVENT_TYPES[] = {
 };
 const Choices EVENT_CHOICES = CHOICES(EVENT_TYPES);
 
-static int open_event(EventSpec spec, uint64_t period) {
+static int open_event(EventSpec spec, uint64_t period, bool tells_switches) {
     struct perf_event_attr attributes = {.type = spec.type->type,
                                          .size = sizeof attributes,
                                          .config = spec.type->config,
                                          .sample_period = period,
-                                         .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TIME,
+                                         .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD,
                                          .disabled = true,
                                          .pinned = true, // never multiplexed
                                          .exclude_kernel = true,
                                          .exclude_hv = true,
                                          .precise_ip = spec.precise ? 2 : 0,
                                          .sample_id_all = true,
-                                         .context_switch = true,
+                                         .context_switch = tells_switches,
                                          .use_clockid = true,
                                          .clockid = CLOCK_MONOTONIC};
     return (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
@@ -61,7 +61,7 @@ static bool explain_refusal(EventSpec spec, uint64_t period, int cause, GError *
                         "and no sandbox or emulator in between; simprof simulate works without it",
                         g_strerror(cause));
     if (!unsupported) return fail_run(error, "perf_event_open failed: %s", g_strerror(cause));
-    int plain = spec.precise ? open_event((EventSpec){spec.type, false}, period) : -1;
+    int plain = spec.precise ? open_event((EventSpec){spec.type, false}, period, true) : -1;
     if (plain >= 0) {
         close(plain);
         return fail_run(error, "--precise: this CPU cannot sample one thread's %s without skid; leave it out",
@@ -77,7 +77,7 @@ static bool map_ring(PerfEvent *event, GError **error) {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     event->mapped_bytes = page + MAX(page, RING_BYTES);
     void *ring =
-        mmap(NULL, event->mapped_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, event->descriptor, 0);
+        mmap(NULL, event->mapped_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, event->descriptors[0], 0);
     if (ring == MAP_FAILED)
         return fail_run(error,
                         "cannot map perf's ring buffer: %s. Stop other profilers, or raise kernel.perf_event_mlock_kb",
@@ -87,30 +87,38 @@ static bool map_ring(PerfEvent *event, GError **error) {
     return true;
 }
 
+bool perf_event_add_timer(PerfEvent *event, EventSpec spec, uint64_t period, GError **error) {
+    int descriptor = open_event(spec, period, event->timers == 0);
+    if (descriptor < 0) return explain_refusal(spec, period, errno, error);
+    event->periods[event->timers] = period;
+    event->descriptors[event->timers++] = descriptor;
+    if (event->timers == 1) return map_ring(event, error);
+    return ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, event->descriptors[0]) == 0 ||
+           fail_run(error, "the kernel refused to join perf's timers: %s", g_strerror(errno));
+}
+
 PerfEvent *perf_event_new(EventSpec spec, uint64_t period, GError **error) {
     g_autoptr(PerfEvent) event = g_new0(PerfEvent, 1);
-    event->descriptor = open_event(spec, period);
-    bool ready = event->descriptor < 0 ? explain_refusal(spec, period, errno, error) : map_ring(event, error);
-    return ready ? g_steal_pointer(&event) : NULL;
+    return perf_event_add_timer(event, spec, period, error) ? g_steal_pointer(&event) : NULL;
 }
 
 void perf_event_free(PerfEvent *event) {
     if (!event) return;
     if (event->ring) munmap(event->ring, event->mapped_bytes);
-    if (event->descriptor >= 0) close(event->descriptor);
+    for (size_t i = 0; i < event->timers; i++) close(event->descriptors[i]);
     g_free(event);
 }
 
-bool perf_event_enable(PerfEvent *event, bool enabled) {
-    return ioctl(event->descriptor, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) == 0;
+bool perf_event_enable(PerfEvent *event, size_t timer, bool enabled) {
+    return ioctl(event->descriptors[timer], enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) == 0;
 }
 
 bool perf_event_rearm(PerfEvent *event, uint64_t period) {
-    return ioctl(event->descriptor, PERF_EVENT_IOC_PERIOD, &period) == 0;
+    return ioctl(event->descriptors[0], PERF_EVENT_IOC_PERIOD, &period) == 0;
 }
 
 bool perf_event_count(PerfEvent *event, uint64_t *count) {
-    return read(event->descriptor, count, sizeof *count) == sizeof *count;
+    return read(event->descriptors[0], count, sizeof *count) == sizeof *count;
 }
 
 // Records are made of aligned words, so one may wrap round the ring's end but a word never does.
@@ -119,13 +127,14 @@ static uint64_t word_at(const PerfEvent *event, uint64_t position) {
     return *(const uint64_t *)((const char *)ring + ring->data_offset + position % ring->data_size);
 }
 
-// With sample_id_all, every record ends with its time.
+// With sample_id_all, every record but a sample ends with its time. A sample is its address, time and period.
 static bool decode(const PerfEvent *event, uint64_t at, struct perf_event_header header, Record *record) {
     *record = (Record){.nanoseconds = word_at(event, at + header.size - 8)};
     switch (header.type) {
     case PERF_RECORD_SAMPLE:
-        record->kind = RECORD_SAMPLE;
-        record->value = word_at(event, at + 8);
+        *record = (Record){RECORD_SAMPLE, word_at(event, at + 16), word_at(event, at + 8), 0};
+        for (size_t i = 1; i < event->timers; i++)
+            if (event->periods[i] == word_at(event, at + 24)) record->timer = i;
         return true;
     case PERF_RECORD_SWITCH:
         record->kind = header.misc & PERF_RECORD_MISC_SWITCH_OUT ? RECORD_LEFT_CPU : RECORD_BACK_ON_CPU;

@@ -3,6 +3,7 @@
 
 #include "base/choice.h"
 #include "base/units.h"
+#include "samples/timing.h"
 
 typedef struct {
     const char *name;
@@ -25,10 +26,13 @@ typedef struct {
     RecordKind kind;
     uint64_t nanoseconds; // on CLOCK_MONOTONIC
     uint64_t value;       // a sample's instruction address, or how many records were lost
+    size_t timer;         // a sample's, in the order of opening
 } Record;
 
 typedef struct {
-    int descriptor;
+    int descriptors[MOST_STAGGERED_TIMERS]; // all write to the first one's ring
+    uint64_t periods[MOST_STAGGERED_TIMERS];
+    size_t timers;
     struct perf_event_mmap_page *ring;
     size_t mapped_bytes;
     // The kernel tells of lost records only ahead of a later one, so this is all that shows a loss at the end.
@@ -40,8 +44,11 @@ PerfEvent *perf_event_new(EventSpec spec, uint64_t period, GError **error);
 void perf_event_free(PerfEvent *event);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfEvent, perf_event_free)
 
+// Another timer with a period of its own, whose samples join the same ring.
+bool perf_event_add_timer(PerfEvent *event, EventSpec spec, uint64_t period, GError **error);
+
 // These are false where the kernel refuses. A new period starts at the call, and then repeats.
-bool perf_event_enable(PerfEvent *event, bool enabled);
+bool perf_event_enable(PerfEvent *event, size_t timer, bool enabled);
 bool perf_event_rearm(PerfEvent *event, uint64_t period);
 bool perf_event_count(PerfEvent *event, uint64_t *count);
 

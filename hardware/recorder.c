@@ -83,10 +83,11 @@ static void clear_recording(Recording *recording, const IndexedTimeline *timelin
     recording->lost = recording->throttles = 0;
 }
 
-static void take_sample(Recorder *recorder, Time time, uint64_t address) {
+static void take_sample(Recorder *recorder, Time time, const Record *record) {
     if (time < recorder->earliest || (recorder->rearmed && recorder->answered)) return;
     recorder->answered = true;
-    Sample sample = {time, address, recorder->rearmed ? recorder->expected + recorder->off_cpu : NEVER};
+    Sample sample = {time, record->value, recorder->rearmed ? recorder->expected + recorder->off_cpu : NEVER,
+                     recorder->rearmed ? recorder->schedule.timer : record->timer};
     if (time >= 0) g_array_append_val(recorder->recording->samples, sample);
 }
 
@@ -94,7 +95,7 @@ static void drain(Recorder *recorder) {
     Recording *recording = recorder->recording;
     for (Record record; perf_event_next(recorder->event, &record);) {
         Time time = stopwatch_from_monotonic(recorder->watch, record.nanoseconds);
-        if (record.kind == RECORD_SAMPLE) take_sample(recorder, time, record.value);
+        if (record.kind == RECORD_SAMPLE) take_sample(recorder, time, &record);
         if (record.kind == RECORD_LOST) recording->lost += record.value;
         if (record.kind == RECORD_THROTTLED) recording->throttles++;
         if (record.kind == RECORD_LEFT_CPU) recorder->left_cpu = MAX(time, 0);
@@ -153,19 +154,31 @@ static void wait_until(Recorder *recorder, Time time) {
     while (stopwatch_now(recorder->watch) < time) drain(recorder);
 }
 
-// The first sample comes a whole period after enabling, so the workload's start is put where the first due time needs.
+// A timer's first sample comes a whole period after enabling, so it is enabled as long before the workload's start as
+// its first due time needs.
 static void start_repeating(Recorder *recorder, Stopwatch *watch) {
-    Time period = recorder->recording->repeating_period, before_start = period - MIN(recorder->schedule.due, period);
-    before_start += (LEAD - before_start + period - 1) / period * period;
-    recorder->earliest = recorder->schedule.due - period / 2;
-    stopwatch_reset(watch, before_start + LEAD);
-    wait_until(recorder, -before_start);
-    check(recorder, perf_event_enable(recorder->event, true));
+    const Schedule *schedule = &recorder->schedule;
+    size_t timers = recorder->event->timers;
+    Time leads[MOST_STAGGERED_TIMERS] = {0};
+    for (size_t i = 0; i < timers; i++) {
+        Time period = recorder->recording->periods[i];
+        leads[i] = period - MIN(timers > 1 ? schedule->timers[i].due : schedule->due, period);
+        leads[i] += (LEAD - leads[i] + period - 1) / period * period;
+    }
+    recorder->earliest = schedule->due - schedule->cadence.gap / 2;
+    for (size_t enabled = 0; enabled < timers; enabled++) {
+        size_t next = 0;
+        for (size_t i = 1; i < timers; i++) next = leads[i] > leads[next] ? i : next;
+        if (enabled == 0) stopwatch_reset(watch, leads[next] + LEAD);
+        wait_until(recorder, -leads[next]);
+        check(recorder, perf_event_enable(recorder->event, next, true));
+        leads[next] = 0;
+    }
 }
 
 static void start_rearming(Recorder *recorder, Stopwatch *watch) {
     stopwatch_reset(watch, LEAD);
-    check(recorder, perf_event_enable(recorder->event, true));
+    check(recorder, perf_event_enable(recorder->event, 0, true));
     wait_until(recorder, -LEAD / 4);
     if (!recorder->is_clock) learn_rate(recorder, stopwatch_now(watch));
     arm(recorder, time_on_cpu(recorder));
@@ -175,7 +188,7 @@ static void finish_recording(Recorder *recorder, Schedule *from_start, Time leng
     Recording *recording = recorder->recording;
     GArray *samples = recording->samples;
     recording->on_cpu = length - recorder->off_cpu;
-    check(recorder, perf_event_enable(recorder->event, false));
+    for (size_t i = 0; i < recorder->event->timers; i++) check(recorder, perf_event_enable(recorder->event, i, false));
     drain(recorder);
     recording->lost = MAX(recording->lost, recorder->event->was_full);
     while (samples->len > 0 && g_array_index(samples, Sample, samples->len - 1).time >= length)
@@ -186,20 +199,30 @@ static void finish_recording(Recorder *recorder, Schedule *from_start, Time leng
 }
 
 bool event_is_rearmed(const Sampler *sampler, EventSpec event) {
-    return sampler->type->timer != TIMER_REPEATS || !event.type->is_clock;
+    return (sampler->type->timer != TIMER_REPEATS && sampler->type->timer != TIMER_SEVERAL) || !event.type->is_clock;
+}
+
+static PerfEvent *open_timers(const Schedule *schedule, EventSpec spec, bool rearmed, Recording *recording,
+                              GError **error) {
+    size_t timers = MAX(schedule->cadence.timers, 1);
+    for (size_t i = 0; i < timers; i++)
+        recording->periods[i] = (schedule_period(schedule, i) + NANOSECOND / 2) / NANOSECOND * NANOSECOND;
+    recording->repeating_period = rearmed || timers > 1 ? 0 : recording->periods[0];
+    // Until it is first armed, a re-armed event has a period too long to end.
+    g_autoptr(PerfEvent) event = perf_event_new(spec, (rearmed ? SECOND : recording->periods[0]) / NANOSECOND, error);
+    for (size_t i = 1; event && !rearmed && i < timers; i++)
+        if (!perf_event_add_timer(event, spec, recording->periods[i] / NANOSECOND, error)) return NULL;
+    return g_steal_pointer(&event);
 }
 
 bool record_run(Player *player, const Setup *setup, EventSpec spec, uint64_t trial, Recording *recording,
                 Progress progress, GError **error) {
     bool rearmed = event_is_rearmed(&setup->sampler, spec);
-    // Until it is first armed, a re-armed event has a period too long to end.
-    Time nanoseconds = ((rearmed ? SECOND : setup->sampler.period) + NANOSECOND / 2) / NANOSECOND;
-    g_autoptr(PerfEvent) event = perf_event_new(spec, (uint64_t)nanoseconds, error);
-    if (!event) return false;
-    clear_recording(recording, player->timeline, setup);
-    recording->repeating_period = rearmed ? 0 : nanoseconds * NANOSECOND;
     Schedule schedule;
     schedule_start(&schedule, &setup->sampler, lanes_chosen(), setup->seed, trial);
+    g_autoptr(PerfEvent) event = open_timers(&schedule, spec, rearmed, recording, error);
+    if (!event) return false;
+    clear_recording(recording, player->timeline, setup);
     Recorder recorder = {.companion = {recording->steps, recording->pauses, perf_event_head(event), NEVER, attend},
                          .rearmed = rearmed,
                          .is_clock = spec.type->is_clock,

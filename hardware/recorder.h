@@ -7,7 +7,8 @@
 typedef struct {
     Time time;
     uint64_t address;
-    Time due; // on the wall clock, where the timer was armed for this sample alone; else NEVER
+    Time due;     // on the wall clock, where the timer was armed for this sample alone; else NEVER
+    size_t timer; // 0 where there is only one
 } Sample;
 
 typedef struct {
@@ -16,10 +17,11 @@ typedef struct {
 
 // Times count from the start of the run, and each array is in their order.
 typedef struct {
-    GArray *samples;        // Sample
-    GArray *steps, *pauses; // Played and Pause
-    GArray *off_cpu;        // Span: preempted or asleep, as the kernel tells it
-    Time repeating_period;  // 0 where the event was re-armed
+    GArray *samples;                     // Sample
+    GArray *steps, *pauses;              // Played and Pause
+    GArray *off_cpu;                     // Span: preempted or asleep, as the kernel tells it
+    Time repeating_period;               // 0 where the event was re-armed, or there were several timers
+    Time periods[MOST_STAGGERED_TIMERS]; // as the samples of each timer would show them in perf script
     Time on_cpu;
     uint64_t slots; // the samples that fell due in that time
     uint64_t lost, throttles;

@@ -5,7 +5,7 @@
 #include "samples/labels.h"
 #include "samples/timing.h"
 
-enum { MOST_BATCHES = 32 };
+enum { MOST_BATCHES = MOST_STAGGERED_TIMERS };
 
 // What to keep beyond each function's hits. A slot is a sampler's turn, whether or not it delivers a sample.
 typedef struct {
@@ -16,6 +16,11 @@ typedef struct {
 
 // The shape of `batches` batches that about `slots` slots fill evenly, or fewer where they would be tiny.
 TallyShape tally_shape(double slots, size_t batches, size_t run_capacity);
+
+// A batch for each of several timers, and no order.
+static inline TallyShape tally_shape_by_timer(size_t timers) {
+    return (TallyShape){timers, UINT64_MAX, 0};
+}
 
 typedef struct {
     const Labels *labels;
@@ -60,6 +65,11 @@ typedef struct {
 
 // Adds `counts`, one for each label, and zeroes them.
 void tally_take_counts(Tally *tally, size_t batch, SplitCount *counts);
+
+// Says which timer the next slots are from, where the tally keeps timers apart.
+static inline void tally_choose_timer(Tally *tally, size_t timer) {
+    if (tally->shape.batch_slots == UINT64_MAX) tally->open_batch = timer;
+}
 
 // Adds the next slot.
 static inline void tally_add(Tally *tally, Label label) {

@@ -9,6 +9,7 @@ typedef struct {
     Time program_time; // the same instant on the undisturbed timeline
     Stack stack;
     Label label;
+    Time period; // of its own timer
 } SimulatedSample;
 
 // Either function may be NULL.

@@ -40,7 +40,8 @@ bool plan_outline(const IndexedTimeline *timeline, const Setup *setup, Plan *pla
                                                                           : METHOD_VECTOR_KERNEL;
     if (!check_limits(timeline, setup, method, error)) return false;
     double slots = setup_mean_slots(setup, timeline);
-    double spare = cadence.irregular ? 0 : SPARE_SLOT_SDS * sampler_timing(&setup->sampler).wander * sqrt(slots);
+    double spare =
+        cadence.irregular ? 0 : cadence.timers + SPARE_SLOT_SDS * sampler_timing(&setup->sampler).wander * sqrt(slots);
     *plan = (Plan){
         .timeline = timeline, .setup = *setup, .method = method, .lanes = lanes_chosen(), .slots = slots + 1 + spare};
     plan->work = sampling_work(plan);

@@ -1,5 +1,7 @@
 #include "sim/schedule.h"
 
+#include "sim/samplers/staggered.h"
+
 static int32_t current_draw(Schedule *schedule) {
     if (schedule->index >= schedule->buffered_until) {
         uint64_t first = schedule->index - schedule->index % SCHEDULE_BUFFER;
@@ -10,19 +12,44 @@ static int32_t current_draw(Schedule *schedule) {
     return schedule->buffer[schedule->index % SCHEDULE_BUFFER];
 }
 
+static void take_soonest_timer(Schedule *schedule) {
+    Time soonest = NEVER;
+    size_t owner = 0;
+    for (size_t i = 0; i < schedule->cadence.timers; i++) {
+        owner = schedule->timers[i].due < soonest ? i : owner;
+        soonest = MIN(soonest, schedule->timers[i].due);
+    }
+    schedule->timer = owner;
+    schedule->due = soonest;
+}
+
 static inline void settle(Schedule *schedule) {
     const Cadence *cadence = &schedule->cadence;
     if (cadence->draw != DRAW_NONE && (schedule->index > 0 || !cadence->sums))
         schedule->x = (cadence->sums ? schedule->x : 0) + current_draw(schedule);
-    schedule->due = schedule->origin + cadence_offset(cadence, schedule->index, schedule->x);
+    if (cadence->timers)
+        take_soonest_timer(schedule);
+    else
+        schedule->due = schedule->origin + cadence_offset(cadence, schedule->index, schedule->x);
     if (distribution_is_random(&schedule->sampler->cost))
         schedule->cost = distribution_draw(&schedule->sampler->cost, &schedule->random);
 }
 
+static Time first_due(FirstSample first, Time period, Random *random) {
+    Time anywhere = (Time)random_below(random, period);
+    return first == FIRST_RANDOM ? anywhere : first == FIRST_PERIOD ? period : 0;
+}
+
+static void start_timers(Schedule *schedule) {
+    Time periods[MOST_STAGGERED_TIMERS];
+    staggered_periods(schedule->cadence.gap, schedule->cadence.timers, &schedule->random, periods);
+    for (size_t i = 0; i < schedule->cadence.timers; i++)
+        schedule->timers[i] = (Timer){periods[i], first_due(schedule->sampler->first, periods[i], &schedule->random)};
+}
+
 void schedule_start(Schedule *schedule, const Sampler *sampler, const Lanes *lanes, uint64_t seed, uint64_t trial) {
     Random random = random_stream(seed, trial, STREAM_TIMER);
-    Time anywhere = (Time)random_below(&random, sampler->period);
-    Time first = sampler->first == FIRST_RANDOM ? anywhere : sampler->first == FIRST_PERIOD ? sampler->period : 0;
+    Time first = first_due(sampler->first, sampler->period, &random);
     // Field by field, since clearing the buffer would be much of a short trial's work.
     schedule->cost = sampler->cost.first;
     schedule->sampler = sampler;
@@ -30,7 +57,8 @@ void schedule_start(Schedule *schedule, const Sampler *sampler, const Lanes *lan
     schedule->cadence = sampler_cadence(sampler);
     schedule->key = random_bits(&random);
     schedule->random = random;
-    schedule->index = schedule->x = schedule->buffered_until = 0;
+    schedule->index = schedule->x = schedule->buffered_until = schedule->timer = 0;
+    if (schedule->cadence.timers) start_timers(schedule);
     // On a grid, the point before the first can be moved into the window.
     schedule->origin = schedule->cadence.sums ? first : first - sampler->period;
     settle(schedule);
@@ -40,6 +68,7 @@ void schedule_start(Schedule *schedule, const Sampler *sampler, const Lanes *lan
 void schedule_next(Schedule *schedule) {
     if (schedule->cadence.irregular)
         schedule->origin += schedule->cost + distribution_draw(&schedule->sampler->wakeup, &schedule->random);
+    if (schedule->cadence.timers) schedule->timers[schedule->timer].due += schedule->timers[schedule->timer].period;
     schedule->index++;
     settle(schedule);
 }

@@ -10,8 +10,13 @@
 enum { SCHEDULE_BUFFER = 64 };
 
 typedef struct {
-    Time due;  // of the current sample
-    Time cost; // of the current sample
+    Time period, due;
+} Timer;
+
+typedef struct {
+    Time due;     // of the current sample
+    Time cost;    // of the current sample
+    size_t timer; // whose it is; 0 where there is only one
     const Sampler *sampler;
     const Lanes *lanes;
     Cadence cadence;
@@ -21,7 +26,12 @@ typedef struct {
     int64_t x;
     uint64_t buffered_until;
     int32_t buffer[SCHEDULE_BUFFER];
+    Timer timers[MOST_STAGGERED_TIMERS]; // as many as the cadence says
 } Schedule;
+
+static inline Time schedule_period(const Schedule *schedule, size_t timer) {
+    return schedule->cadence.timers ? schedule->timers[timer].period : schedule->sampler->period;
+}
 
 // To the first sample that is due at 0 or later.
 void schedule_start(Schedule *schedule, const Sampler *sampler, const Lanes *lanes, uint64_t seed, uint64_t trial);

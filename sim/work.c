@@ -44,9 +44,10 @@ double engine_work(const Plan *plan) {
 static double kernel_work(const Plan *plan) {
     double arcs = (double)plan->timeline->ticks.count,
            look_up = arcs > MOST_CACHED_ARCS ? UNCACHED_LOOK_UP_WORK : LOOK_UP_WORK;
+    double timers = MAX(sampler_cadence(&plan->setup.sampler).timers, 1);
     if (plan->method == METHOD_FIXED_KERNEL)
-        return fixed_kernel_counts(plan->timeline->ticks.count, plan->slots) ? EUCLID_ARC_WORK * arcs
-                                                                             : plan->slots * look_up;
+        return fixed_kernel_counts(plan->timeline->ticks.count, plan->slots / timers) ? EUCLID_ARC_WORK * arcs * timers
+                                                                                      : plan->slots * look_up;
     double draw =
         sampler_cadence(&plan->setup.sampler).draw == DRAW_EXPONENTIAL ? EXPONENTIAL_DRAW_WORK : UNIFORM_DRAW_WORK;
     return plan->slots * (draw + (arcs <= MOST_COMPARED_ARCS ? arcs / COMPARISONS_PER_WORK : look_up));

@@ -17,8 +17,10 @@ const OptionGroup SAMPLER_OPTIONS = {
     (const Option[]){
         {"period", "TIME", "the time between samples (1ms)", NULL},
         {"rate", "RATE", "the same as a rate, such as 997Hz", NULL},
-        {"sampler", "NAMES", "any of fixed, jitter, grid, poisson and sleep (fixed,jitter)", &SAMPLER_CHOICES},
+        {"sampler", "NAMES", "any of fixed, jitter, grid, poisson, staggered and sleep (fixed,jitter)",
+         &SAMPLER_CHOICES},
         {"jitter", "PERCENT", "how far jitter and grid move a sample, of a period (5%)", NULL},
+        {"timers", "N", "how many timers the staggered sampler has (8)", NULL},
         {"profiler", "NAMES", "sample as these real profilers do; see simprof list profilers", &PRESET_CHOICES},
         {"clock", "NAME", "wall, or cpu, which stops while the program is blocked (wall)", &CLOCK_CHOICES},
         {"idle", "NAME", "keep or drop the samples of a blocked program (keep)", &IDLE_CHOICES},
@@ -126,6 +128,10 @@ static bool takes_wakeup(const SamplerType *type) {
     return type->timer == TIMER_SLEEPS;
 }
 
+static bool takes_timers(const SamplerType *type) {
+    return type->timer == TIMER_SEVERAL;
+}
+
 // Explicit options win over what the setup already has from a preset.
 static bool read_setup(const Arguments *arguments, bool swept, Setup *setup, GError **error) {
     Sampler *sampler = &setup->sampler;
@@ -146,6 +152,10 @@ static bool read_setup(const Arguments *arguments, bool swept, Setup *setup, GEr
         sampler->wakeup = distribution_of(DISTRIBUTION_UNIFORM, 0, DEFAULT_LATEST_WAKEUP);
         if (!argument_distribution(arguments, "wakeup", &sampler->wakeup, error)) return false;
     }
+    uint64_t timers = 0;
+    if (takes_timers(sampler->type) && !argument_count(arguments, "timers", 2, MOST_STAGGERED_TIMERS, &timers, error))
+        return false;
+    sampler->timers = (uint8_t)timers;
     bool jitters = takes_jitter(sampler->type);
     sampler->jitter = !jitters ? 0 : sampler->jitter > 0 ? sampler->jitter : DEFAULT_JITTER;
     return swept ||
@@ -221,5 +231,6 @@ bool read_setups(const Arguments *arguments, const SetupRequest *request, GArray
         warn_of_unreal_period(&g_array_index(setups, Setup, setups->len - 1), report);
     }
     return check_used(arguments, "jitter", takes_jitter, setups, error) &&
+           check_used(arguments, "timers", takes_timers, setups, error) &&
            check_used(arguments, "wakeup", takes_wakeup, setups, error);
 }

@@ -4,8 +4,11 @@
 #include <string.h>
 
 const char *timing_name(const Timing *timing) {
-    static const char *const NAMES[] = {
-        [TIMING_FIXED] = "fixed", [TIMING_JITTER] = "jitter", [TIMING_GRID] = "grid", [TIMING_POISSON] = "poisson"};
+    static const char *const NAMES[] = {[TIMING_FIXED] = "fixed",
+                                        [TIMING_JITTER] = "jitter",
+                                        [TIMING_GRID] = "grid",
+                                        [TIMING_POISSON] = "poisson",
+                                        [TIMING_STAGGERED] = "staggered"};
     return NAMES[timing->rule];
 }
 

@@ -18,6 +18,7 @@ void put_setup(json_object *object, const Setup *setup) {
     if (sampler->event) put_text(object, "event", sampler->event);
     if (sampler->event) put_count(object, "period_events", sampler->period / EVENT);
     put_number(object, "jitter", sampler->jitter);
+    if (sampler_cadence(sampler).timers) put_count(object, "timers", sampler_cadence(sampler).timers);
     put_time(object, "duration_s", setup->duration);
     put_text(object, "clock", sampler->event ? "event" : choice_name(&CLOCK_CHOICES, sampler->clock));
     put_text(object, "idle", sampler->drop_idle ? "drop" : "keep");

@@ -49,14 +49,16 @@ G_STATIC_ASSERT(EVENT == NANOSECOND); // NOLINT(misc-redundant-expression)
 typedef struct {
     FILE *file;
     const Stacks *stacks;
-    const char *event; // the period and the event's name
+    const char *event;
+    Time period;       // 0 where each sample has its own timer's
     GPtrArray *frames; // by function, once first needed
 } SampleFile;
 
 static void write_sample(void *context, const SimulatedSample *sample) {
     const SampleFile *out = context;
-    fprintf(out->file, "simprof 1 %" PRId64 ".%09" PRId64 ": %s:\n", sample->time / SECOND,
-            sample->time % SECOND / NANOSECOND, out->event);
+    fprintf(out->file, "simprof 1 %" PRId64 ".%09" PRId64 ": %" PRId64 " %s:\n", sample->time / SECOND,
+            sample->time % SECOND / NANOSECOND,
+            MAX(((out->period ? out->period : sample->period) + NANOSECOND / 2) / NANOSECOND, 1), out->event);
     for (Stack stack = sample->stack; stack != STACK_EMPTY; stack = stacks_caller(out->stacks, stack)) {
         Function function = stacks_top(out->stacks, stack);
         if (!out->frames->pdata[function]) {
@@ -70,13 +72,12 @@ static void write_sample(void *context, const SimulatedSample *sample) {
 
 bool write_samples(FILE *file, const Study *study, const Setup *setup, Progress progress, GError **error) {
     const Sampler *sampler = &setup->sampler;
-    g_autofree char *name = g_strdelimit(text_printable(sampler->event ? sampler->event : "cpu-clock"), " ", '_');
-    g_autofree char *event =
-        g_strdup_printf("%" PRId64 " %s", (Time)fmax(round(sampler_mean_gap(sampler) / NANOSECOND), 1), name);
+    g_autofree char *event = g_strdelimit(text_printable(sampler->event ? sampler->event : "cpu-clock"), " ", '_');
+    Time period = sampler_cadence(sampler).timers ? 0 : llround(sampler_mean_gap(sampler));
     g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(frames, (int)stacks_function_count(study->workload->stacks));
-    return replay_trial(study, setup, 0, write_sample, &(SampleFile){file, study->workload->stacks, event, frames},
-                        progress, error);
+    return replay_trial(study, setup, 0, write_sample,
+                        &(SampleFile){file, study->workload->stacks, event, period, frames}, progress, error);
 }
 
 void write_measured_samples(FILE *file, const IndexedTimeline *timeline, const Measurement *measured, EventSpec event) {
@@ -89,6 +90,6 @@ void write_measured_samples(FILE *file, const IndexedTimeline *timeline, const M
         if (sample->label == LABEL_NONE) continue;
         g_autofree char *name = text_printable(stacks_name(stacks, stacks_top(stacks, stack_of_label[sample->label])));
         fprintf(file, "simprof 1 %.9f: %" PRId64 " %s: %" PRIx64 " %s (played)\n", to_seconds(sample->time),
-                measured->result->setup.sampler.period / NANOSECOND, event.type->name, sample->address, name);
+                sample->period / NANOSECOND, event.type->name, sample->address, name);
     }
 }

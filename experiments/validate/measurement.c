@@ -98,7 +98,9 @@ static void keep_samples(const Measurer *measurer, GArray *kept) {
     for (size_t i = 0; i < samples->len; i++) {
         const Sample *sample = &g_array_index(samples, Sample, i);
         Label label = label_at_address(measurer->player, sample->address);
-        g_array_append_vals(kept, &(MeasuredSample){sample->time, sample->address, label}, 1);
+        g_array_append_vals(
+            kept, &(MeasuredSample){sample->time, sample->address, label, measurer->recording->periods[sample->timer]},
+            1);
     }
 }
 

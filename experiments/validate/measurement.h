@@ -8,6 +8,7 @@ typedef struct {
     Time time;
     uint64_t address;
     Label label;
+    Time period; // of its timer
 } MeasuredSample;
 
 typedef struct {

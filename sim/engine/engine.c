@@ -34,14 +34,16 @@ INLINE void deliver(Engine *engine, PendingSample sample) {
     uint32_t seen = blame_after_skid(timeline->workload, engine->cursor->segment.activity, &engine->random);
     Label label = timeline->sample_label[seen];
     Time program_time = MAX(sample.time - engine->delay, engine->cursor->segment.begin);
+    tally_choose_timer(trial->tally, sample.timer);
     if (engine->notes_times)
         tally_add_at(trial->tally, label, (double)sample.time / NANOSECOND);
     else
         tally_add(trial->tally, label);
     if (trial->callbacks.sample && label != LABEL_NONE)
-        trial->callbacks.sample(
-            trial->callbacks.context,
-            &(SimulatedSample){sample.time, program_time, workload_activity(timeline->workload, seen)->blamed, label});
+        trial->callbacks.sample(trial->callbacks.context,
+                                &(SimulatedSample){sample.time, program_time,
+                                                   workload_activity(timeline->workload, seen)->blamed, label,
+                                                   schedule_period(&trial->schedule, sample.timer)});
     if (!engine->disturbs || activity->blocked) return;
     delay_program(engine, sample.cost);
     if (engine->sampler->slowdown == 0) return;
@@ -60,7 +62,7 @@ static inline void read_stack(Engine *engine, PendingSample sample) {
     else if (engine->held.time != NEVER || engine->cursor->segment.begin > engine->give_up_time)
         engine->trial->lost++;
     else
-        engine->held = (PendingSample){engine->cursor->segment.end, sample.cost};
+        engine->held = (PendingSample){engine->cursor->segment.end, sample.cost, sample.timer};
 }
 
 INLINE Time draw(Engine *engine, const Distribution *time) {
@@ -110,20 +112,21 @@ static void notice_tick(Engine *engine) {
 
 inline void engine_fall_due(Engine *engine, Time time) {
     Time cost = engine->trial->schedule.cost;
+    size_t timer = engine->trial->schedule.timer;
     if (engine->machine)
         cost = interference_next_sample(engine);
     else
         schedule_next(&engine->trial->schedule);
     if (!engine->sampler->tick)
-        start_skid(engine, (PendingSample){time, cost});
+        start_skid(engine, (PendingSample){time, cost, timer});
     else if (engine->at_tick.time == NEVER && time > engine->last_tick)
-        engine->at_tick = (PendingSample){tick_at_or_after(engine, time), cost};
+        engine->at_tick = (PendingSample){tick_at_or_after(engine, time), cost, timer};
     else
         engine->trial->lost++;
 }
 
 static void release_held(Engine *engine) {
-    PendingSample sample = {engine->held.time + engine->delay, engine->held.cost};
+    PendingSample sample = {engine->held.time + engine->delay, engine->held.cost, engine->held.timer};
     engine->held.time = NEVER;
     read_stack(engine, sample);
 }

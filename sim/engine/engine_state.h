@@ -10,6 +10,7 @@
 typedef struct {
     Time time; // of its next stage; NEVER where there is no sample
     Time cost;
+    size_t timer; // the schedule's
 } PendingSample;
 
 typedef struct {

@@ -88,13 +88,14 @@ Time interference_next_sample(Engine *engine) {
     return cost;
 }
 
-// Of the samples that fall due while the program is stopped, the first finds its stack as it was left.
+// Of the samples that fall due while the program is stopped, each timer's first finds its stack as it was left.
 static void run_timer_alone(Engine *engine, Time now, Interruption interruption) {
     Schedule *schedule = &engine->trial->schedule;
     Time until = segment_ticks_at(&engine->cursor->segment, now) + engine->timer_lag + interruption.length;
     bool is_seen = !interruption.preempts || !engine->sampler->drop_idle;
     if (engine->window_open && schedule->due < until) {
-        if (is_seen) engine_fall_due(engine, now + engine->delay);
+        for (int left = is_seen ? MAX(schedule->cadence.timers, 1) : 0; left > 0 && schedule->due < until; left--)
+            engine_fall_due(engine, now + engine->delay);
         put_off(engine->trial, until - (engine->sampler->type->timer == TIMER_REARMED ? LONGEST_BACKLOG : 0), until);
     }
     engine->timer_lag += interruption.length;

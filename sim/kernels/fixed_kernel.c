@@ -144,8 +144,10 @@ static uint64_t count_some(const Progression *samples, size_t batch, uint64_t sl
     return slots;
 }
 
-bool fixed_kernel_run(FixedKernel *kernel, Trial *trial, const PhaseWindow *window) {
-    Time circle = guide_length(&window->table->guide), first = trial->schedule.due, gap = trial->schedule.cadence.gap;
+// Timer number `which` counts toward the batch of that number where there are several. A lone one fills all in turn.
+static bool count_timer(FixedKernel *kernel, Trial *trial, const PhaseWindow *window, Timer timer, size_t which) {
+    Time circle = guide_length(&window->table->guide), first = timer.due, gap = timer.period;
+    size_t timers = trial->schedule.cadence.timers;
     uint64_t slots = first < window->length ? (window->length - first + gap - 1) / gap : 0;
     Progression samples = {kernel,      window->table, window->counts, trial->tally, (window->start + first) % circle,
                            gap % circle};
@@ -156,14 +158,35 @@ bool fixed_kernel_run(FixedKernel *kernel, Trial *trial, const PhaseWindow *wind
     }
     const TallyShape *shape = &trial->tally->shape;
     for (uint64_t done = 0, part; done < slots; done += part) {
-        size_t batch = MIN(done / shape->batch_slots, shape->batches - 1);
-        uint64_t end = batch + 1 < shape->batches ? MIN((batch + 1) * shape->batch_slots, slots) : slots;
+        size_t batch = MIN(timers ? which : done / shape->batch_slots, shape->batches - 1);
+        uint64_t end = !timers && batch + 1 < shape->batches ? MIN((batch + 1) * shape->batch_slots, slots) : slots;
         part = count_some(&samples, batch, end - done);
         samples.position = (samples.position + (Time)part * samples.step) % circle;
         const Callbacks *callbacks = &trial->callbacks;
         if (part == VISITS_PER_POLL && callbacks->keep_going &&
-            !callbacks->keep_going(callbacks->context, (double)done / (double)slots))
+            !callbacks->keep_going(callbacks->context,
+                                   ((double)which + (double)done / (double)slots) / (double)MAX(timers, 1)))
             return false;
     }
+    return true;
+}
+
+// The timers are counted one after another, so their samples' order is found apart.
+static void record_merged_run(Trial *trial, const PhaseWindow *window) {
+    Tally *tally = trial->tally;
+    Schedule *schedule = &trial->schedule;
+    for (tally->run_length = 0; tally->run_length < tally->shape.run_capacity && schedule->due < window->length;
+         schedule_next(schedule))
+        tally->run[tally->run_length++] =
+            phase_table_to_label(window->table, phase_table_label_at(window->table, window->start + schedule->due));
+}
+
+bool fixed_kernel_run(FixedKernel *kernel, Trial *trial, const PhaseWindow *window) {
+    const Schedule *schedule = &trial->schedule;
+    if (!schedule->cadence.timers)
+        return count_timer(kernel, trial, window, (Timer){schedule->cadence.gap, schedule->due}, 0);
+    for (size_t i = 0; i < schedule->cadence.timers; i++)
+        if (!count_timer(kernel, trial, window, schedule->timers[i], i)) return false;
+    record_merged_run(trial, window);
     return true;
 }

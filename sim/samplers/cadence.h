@@ -3,7 +3,7 @@
 //     due[i] = origin + i gap + floor(unit x[i])
 //
 // where x[i] is 0 (fixed), draw i (grid), or the sum of draws 1 to i (jitter, poisson, sleep). The kernels, the engine
-// and theory all work from this form.
+// and theory all work from this form. The staggered sampler is several fixed ones at once, and `gap` is their mean gap.
 #pragma once
 
 #include "base/units.h"
@@ -24,11 +24,16 @@ typedef struct {
     DrawKind draw;
     bool sums;      // errors add up
     bool irregular; // a sleep that the formula cannot express: each gap adds its own cost and wake-up
+    uint8_t timers; // where there are several; otherwise 0
 } Cadence;
 
 // Its draws are uniform over `width` ticks, which may be 0.
 static inline Cadence uniform_cadence(Time gap, double width, bool sums) {
-    return (Cadence){gap, width / UNIFORM_SPAN, width / sqrt(12), width > 0 ? DRAW_UNIFORM : DRAW_NONE, sums, false};
+    return (Cadence){gap, width / UNIFORM_SPAN, width / sqrt(12), width > 0 ? DRAW_UNIFORM : DRAW_NONE, sums, false, 0};
+}
+
+static inline bool cadence_is_even(const Cadence *cadence) {
+    return cadence->draw == DRAW_NONE && !cadence->timers;
 }
 
 static inline Time cadence_offset(const Cadence *cadence, uint64_t index, int64_t x) {

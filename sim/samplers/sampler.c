@@ -16,7 +16,8 @@ double sampler_mean_gap(const Sampler *sampler) {
 
 Timing sampler_timing(const Sampler *sampler) {
     Cadence cadence = sampler_cadence(sampler);
-    TimingRule rule = cadence.sd == 0                    ? TIMING_FIXED
+    TimingRule rule = cadence.timers                     ? TIMING_STAGGERED
+                      : cadence.sd == 0                  ? TIMING_FIXED
                       : cadence.draw == DRAW_EXPONENTIAL ? TIMING_POISSON
                       : cadence.sums                     ? TIMING_JITTER
                                                          : TIMING_GRID;
@@ -27,7 +28,8 @@ Timing sampler_timing(const Sampler *sampler) {
                     .period_ns = gap / NANOSECOND,
                     .wander = wander / gap,
                     .scatter = hypot(cadence.sd - wander, skid) / gap,
-                    .tick_ns = (double)sampler->tick / NANOSECOND};
+                    .tick_ns = (double)sampler->tick / NANOSECOND,
+                    .timers = cadence.timers};
 }
 
 ShortText sampler_text(const Sampler *sampler) {

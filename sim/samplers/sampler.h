@@ -9,8 +9,9 @@
 
 typedef struct Sampler Sampler;
 
-// How a real profiler gets the gaps: a timer repeats one period, or is set anew for each gap, or a thread sleeps.
-typedef enum { TIMER_REPEATS, TIMER_REARMED, TIMER_SLEEPS } TimerUse;
+// How a real profiler gets the gaps: a timer repeats one period, or is set anew for each gap, or a thread sleeps, or
+// several timers each repeat their own period.
+typedef enum { TIMER_REPEATS, TIMER_REARMED, TIMER_SLEEPS, TIMER_SEVERAL } TimerUse;
 
 typedef struct {
     const char *name, *about;
@@ -23,7 +24,8 @@ typedef struct {
 } SamplerType;
 
 // The table, in the order of `simprof list samplers`. X is nothing to declare the records, and & to point to them.
-#define EACH_SAMPLER(X) X FIXED_SAMPLER, X JITTER_SAMPLER, X GRID_SAMPLER, X POISSON_SAMPLER, X SLEEP_SAMPLER
+#define EACH_SAMPLER(X)                                                                                                \
+    X FIXED_SAMPLER, X JITTER_SAMPLER, X GRID_SAMPLER, X POISSON_SAMPLER, X STAGGERED_SAMPLER, X SLEEP_SAMPLER
 
 extern const SamplerType EACH_SAMPLER(), *const SAMPLER_TYPES[];
 extern const Choices SAMPLER_CHOICES, FIRST_CHOICES, CLOCK_CHOICES;
@@ -45,6 +47,7 @@ struct Sampler {
     Distribution skid, cost;
     double slowdown; // the next `slowdown_for` of the program's work takes this much longer after a sample
     Time slowdown_for;
+    uint8_t timers; // of a sampler that has several; 0 for the usual number
 };
 
 static inline bool sampler_waits_for_cost(const Sampler *sampler) {

@@ -7,6 +7,7 @@
 #include "sim/theory/gain.h"
 
 #include "base/arithmetic.h"
+#include "sim/theory/staggered_gain.h"
 
 #include <complex.h>
 
@@ -123,10 +124,12 @@ double harmonic_gain(const Aliasing *aliasing, uint64_t harmonic) {
     const Cadence *cadence = &aliasing->cadence;
     // Skid shifts the samples' window against the truth's.
     double skid_turn = aliasing->skid ? cos(2 * M_PI * off_whole(harmonic, aliasing->skid, aliasing->cycle)) : 1;
-    if (cadence->draw == DRAW_NONE) return fixed_correction(&h, skid_turn);
-    double gain = cadence->draw == DRAW_EXPONENTIAL ? (1 - square(h.w)) * poisson_gain(h.n)
-                  : cadence->sums                   ? jitter_gain(&h)
-                                                    : grid_gain(&h);
+    if (cadence_is_even(cadence)) return fixed_correction(&h, skid_turn);
+    double k = cadence->timers;
+    double gain = k > 0                               ? staggered_gain(k * h.v, h.n / k, h.w, cos(h.end_angle)) / k
+                  : cadence->draw == DRAW_EXPONENTIAL ? (1 - square(h.w)) * poisson_gain(h.n)
+                  : cadence->sums                     ? jitter_gain(&h)
+                                                      : grid_gain(&h);
     return gain + 2 * square(h.w) * (1 - skid_turn);
 }
 
@@ -135,6 +138,7 @@ GainTail gain_beyond(const Aliasing *aliasing, uint64_t harmonic) {
     const Cadence *cadence = &aliasing->cadence;
     double w = aliasing->window % aliasing->cycle ? fmin(1, 1 / (M_PI * h.v * h.n)) : 0;
     double shifted = aliasing->skid ? 4 * square(w) : 0;
+    if (cadence->timers) return (GainTail){1 / h.n, staggered_gain_spread(cadence->timers * h.v) / h.n + shifted};
     if (cadence->draw == DRAW_NONE) return (GainTail){0, square(w) + shifted + (h.fraction ? 2 * w : 0)};
     if (cadence->draw == DRAW_EXPONENTIAL) return (GainTail){poisson_gain(h.n), square(w) / h.n + shifted};
     double s = h.j * h.v < 0.4 ? h.s : 1 / (2 * M_PI * h.j * h.v); // no later |s| is larger

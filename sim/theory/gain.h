@@ -8,7 +8,7 @@ typedef struct {
     Time cycle, window, skid; // in ticks
 } Aliasing;
 
-// For a cadence without draws, this leaves out the variance of the samples' own mean, which sim/theory/lattice.h has.
+// For an even cadence, this leaves out the variance of the samples' own mean, which sim/theory/lattice.h has.
 double harmonic_gain(const Aliasing *aliasing, uint64_t harmonic);
 
 // Every later harmonic's gain is within `spread` of `typical`.

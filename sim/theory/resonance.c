@@ -59,8 +59,9 @@ static double program_gap(const IndexedTimeline *timeline, const Setup *setup) {
     return sampler_mean_gap(&setup->sampler) - (delays ? setup_sample_cost(setup) : 0);
 }
 
-static bool is_memoryless(const Sampler *sampler) {
-    return sampler_cadence(sampler).draw == DRAW_EXPONENTIAL;
+static bool has_no_one_period(const Sampler *sampler) {
+    Cadence cadence = sampler_cadence(sampler);
+    return cadence.draw == DRAW_EXPONENTIAL || cadence.timers;
 }
 
 Resonance find_resonance(const IndexedTimeline *timeline, const Setup *setup) {
@@ -72,7 +73,7 @@ Resonance find_resonance(const IndexedTimeline *timeline, const Setup *setup) {
         by_tick.by_tick = true;
     }
     double gap = program_gap(timeline, setup), samples = setup_mean_slots(setup, timeline);
-    if (!is_memoryless(sampler) && gap >= 1)
+    if (!has_no_one_period(sampler) && gap >= 1)
         by_timer = lowest_resonance(timeline, timeline->counter, llround(gap), samples, setup->duration);
     if (setup_disturbs(setup) && !timeline->workload->period && distribution_is_random(&sampler->cost))
         by_timer.slips = true;
@@ -100,7 +101,7 @@ GArray *resonances_within(const IndexedTimeline *timeline, const Setup *setup, d
     const Sampler *sampler = &setup->sampler;
     GArray *found = g_array_new(false, false, sizeof(NearResonance));
     double gap = sampler->tick ? (double)sampler->tick : program_gap(timeline, setup);
-    if (gap < 1 || (is_memoryless(sampler) && !sampler->tick)) return found;
+    if (gap < 1 || (has_no_one_period(sampler) && !sampler->tick)) return found;
     Loop loops[MOST_LOOPS];
     size_t count = timeline_loops(timeline, sampler->tick ? (Counter){CLOCK_WALL, 0} : timeline->counter, loops);
     for (size_t i = 0; i < count; i++) add_within(loops[i], gap, drift, most, sampler->tick > 0, found);

@@ -83,12 +83,14 @@ static bool add_lattice_variance(Theory *theory, const Aliasing *aliasing, doubl
 static const char *mse_of_window(Theory *theory, const Aliasing *aliasing, double *mse) {
     const Cadence *cadence = &aliasing->cadence;
     for (size_t i = 0; i < theory->waves->count; i++) mse[i] = 0;
+    if ((double)aliasing->window < FEWEST_RANDOM_SAMPLES * cadence->timers * (double)cadence->gap)
+        return "the formulas need at least " G_STRINGIFY(FEWEST_RANDOM_SAMPLES) " samples from each timer";
     if (aliasing->window < (cadence->draw == DRAW_NONE ? 1.0 : FEWEST_RANDOM_SAMPLES * (double)cadence->gap))
         return "the formulas need at least " G_STRINGIFY(FEWEST_RANDOM_SAMPLES) " samples a run";
     // A jittered sampler's sum cannot settle before the harmonic that it aliases to zero.
     if (cadence->draw == DRAW_UNIFORM && !affordable(theory->waves, (double)aliasing->cycle / (double)cadence->gap))
         return TOO_INTRICATE;
-    if (cadence->draw == DRAW_NONE && !add_lattice_variance(theory, aliasing, mse)) return TOO_INTRICATE;
+    if (cadence_is_even(cadence) && !add_lattice_variance(theory, aliasing, mse)) return TOO_INTRICATE;
     return add_harmonics(theory->waves, aliasing, mse) ? NULL : TOO_INTRICATE;
 }
 

@@ -22,6 +22,7 @@ static Setup made_up_setup(uint64_t seed, Time scale) {
                        .clock = random_below(&random, 3) == 0,
                        .drop_idle = random_below(&random, 3) == 0};
     sampler.jitter = sampler.type->most_jitter * (seed % 4 ? random_uniform(&random) : 1);
+    sampler.timers = 2 + seed % (MOST_STAGGERED_TIMERS - 1);
     if (sampler.type->timer == TIMER_SLEEPS) sampler.wakeup = distribution_of(DISTRIBUTION_UNIFORM, 0, scale * 50000);
     if (sampler.clock == CLOCK_WALL && seed % 2)
         sampler.skid = constant_time(scale * (Time)random_below(&random, 3000000));
@@ -148,6 +149,8 @@ static void scaling_time_changes_nothing(void **state G_GNUC_UNUSED) {
         g_autoptr(Workload) small = made_up_workload(seed, 2), large = made_up_workload(seed, 2000);
         Setup quick = made_up_setup(seed, 2), slow = made_up_setup(seed, 2000);
         // A random start is a whole picosecond, which does not scale.
+        // Nor does a random period.
+        if (sampler_cadence(&quick.sampler).timers) continue;
         quick.phase = slow.phase = 0;
         quick.sampler.first = slow.sampler.first = FIRST_ZERO;
         g_auto(Rig) a = rig_new(small, &quick), b = rig_new(large, &slow);

@@ -13,7 +13,7 @@ static void add_pause(Recording *recording, Time begin, Time back, Time end, boo
 }
 
 static void add_sample(Recording *recording, Time time, uint64_t address, Time due) {
-    g_array_append_vals(recording->samples, &(Sample){time * US, address, due == NEVER ? NEVER : due * US}, 1);
+    g_array_append_vals(recording->samples, &(Sample){time * US, address, due == NEVER ? NEVER : due * US, 0}, 1);
 }
 
 static void add_off_cpu(Recording *recording, Time begin, Time end) {

@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "cli/options/sampler_options.h"
 #include "experiments/simulate/simulate.h"
+#include "sim/samplers/staggered.h"
 #include "sim/schedule.h"
 #include "tests/unit/check.h"
 #include "workloads/load.h"
@@ -39,6 +40,7 @@ static void assert_spans(const Sampler *sampler, int gaps) {
 static void due_times_have_the_stated_timing(void **state G_GNUC_UNUSED) {
     for (size_t i = 0; i < SAMPLER_CHOICES.count; i++) {
         Sampler most = at_most_jitter(SAMPLER_TYPES[i]), steady = {most.type, MILLISECOND, .jitter = 0}, costly = most;
+        if (sampler_cadence(&most).timers) continue; // the next test has those
         costly.pauses = true;
         costly.cost = distribution_of(DISTRIBUTION_EXPONENTIAL, 100 * MICROSECOND, 0);
         for (int gaps = 1; gaps <= 16; gaps *= 16) {
@@ -46,6 +48,28 @@ static void due_times_have_the_stated_timing(void **state G_GNUC_UNUSED) {
             assert_spans(&steady, gaps);
             assert_spans(&costly, gaps);
         }
+    }
+}
+
+static void staggered_rates_add_up_and_are_even_within_their_strata(void **state G_GNUC_UNUSED) {
+    enum { QUARTERS = 4 };
+    Random random = {1};
+    for (size_t timers = 2; timers <= MOST_STAGGERED_TIMERS; timers++) {
+        double seen[MOST_STAGGERED_TIMERS][QUARTERS] = {{0}};
+        for (size_t draw = 0; draw < SPANS; draw++) {
+            Time periods[MOST_STAGGERED_TIMERS];
+            staggered_periods(SECOND, timers, &random, periods);
+            double total = 0, k = (double)timers;
+            for (size_t i = 0; i < timers; i++) {
+                double rate = (double)SECOND / (double)periods[i], u = k * (2 * k * rate - 1.5) - (double)i;
+                require(u >= 0 && u < 1);
+                seen[i][(size_t)(QUARTERS * u)] += 1.0 / SPANS;
+                total += rate;
+            }
+            assert_near(total, 1, 1e-12);
+        }
+        for (size_t i = 0; i < timers * QUARTERS; i++)
+            assert_near(seen[i / QUARTERS][i % QUARTERS], 0.25, 4.5 * sqrt(0.25 * 0.75 / SPANS));
     }
 }
 
@@ -77,6 +101,7 @@ static void each_can_be_chosen_and_is_in_the_help(void **state G_GNUC_UNUSED) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(due_times_have_the_stated_timing),
+        cmocka_unit_test(staggered_rates_add_up_and_are_even_within_their_strata),
         cmocka_unit_test(one_that_cannot_lock_is_no_worse_than_independent_samples),
         cmocka_unit_test(each_can_be_chosen_and_is_in_the_help),
     };
