@@ -12,6 +12,8 @@ typedef struct {
     bool needs_callers; // otherwise a reader may give the function on top alone
     bool keeps_callers;
     bool lines, saw_lines; // asked for, and found
+    int64_t last_ns;       // of the last sample of any thread
+    double longest_ns;     // gap between such samples, since the last that was put in order
     NameRules *rules;
     Stacks *spellings;   // frames as the file has them
     GArray *spelled;     // Function, by spelling

@@ -27,9 +27,10 @@ typedef struct {
 } Source;
 
 typedef struct {
-    Stack stack;     // STACK_EMPTY for a blank: a sample that was taken, and that the request leaves out
-    uint32_t source; // in Profile.sources
-    float gap_ns;    // since the sample before it in the file
+    Stack stack;             // STACK_EMPTY for a blank: a sample that was taken, and that the request leaves out
+    uint32_t source : 31;    // in Profile.sources
+    uint32_t others_ran : 1; // threads that are left out were sampled through most of its gap
+    float gap_ns;            // since the sample before it in the file
 } OrderedSample;
 
 typedef struct {
@@ -86,4 +87,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
 static inline bool profile_has_times(const Profile *profile) {
     return profile->previous_ns != NO_TIME && profile->latest_ns > profile->earliest_ns;
+}
+
+// With those that the request leaves out of the total.
+static inline double profile_samples_taken(const Profile *profile) {
+    return profile->total.samples + profile->left_out.samples;
 }

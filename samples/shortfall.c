@@ -21,7 +21,7 @@ static void note_gaps(const Profile *profile, double period_ns, Shortfall *short
     for (size_t i = 1; i < profile->order->len; i++) {
         double gap = (now += samples[i].gap_ns) - latest;
         earliest = fmin(earliest, now), latest = fmax(latest, now);
-        if (gap < shortest) continue;
+        if (gap < shortest || samples[i].others_ran) continue;
         silent += gap - period_ns;
         if (gap <= longest || samples[i - 1].stack == STACK_EMPTY) continue;
         longest = gap;
@@ -33,8 +33,8 @@ static void note_gaps(const Profile *profile, double period_ns, Shortfall *short
                silent / (latest - earliest + period_ns));
 }
 
-Shortfall shortfall_of(const Profile *profile, const Timers *timers, const Timing *timing) {
-    double samples = profile->total.samples, period = timing->period_ns;
+static Shortfall of_all_samples(const Profile *profile, const Timers *timers, const Timing *timing) {
+    double samples = profile_samples_taken(profile), period = timing->period_ns;
     Shortfall shortfall = {.due = NAN};
     note_cause(&shortfall, SHORTFALL_LOST, profile->lost / (samples + profile->lost));
     if (period == 0) return shortfall;
@@ -54,6 +54,15 @@ Shortfall shortfall_of(const Profile *profile, const Timers *timers, const Timin
         }
         shortfall.due *= fmax(samples / profile->order->len, 1);
     }
+    return shortfall;
+}
+
+// All that was missed may have been of the samples that are chosen.
+Shortfall shortfall_of(const Profile *profile, const Timers *timers, const Timing *timing) {
+    Shortfall shortfall = of_all_samples(profile, timers, timing);
+    double missed = shortfall.missed = shortfall.unseen,
+           chosen = profile->total.samples / profile_samples_taken(profile);
+    if (chosen < 1) shortfall.unseen = missed / (missed + (1 - missed) * chosen);
     return shortfall;
 }
 

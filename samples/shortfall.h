@@ -13,7 +13,8 @@ typedef enum {
 
 typedef struct {
     ShortfallCause cause; // the largest
-    double unseen;        // the share of the time that no sample could have covered
+    double missed;        // the share of the time that no sample could have covered
+    double unseen;        // the same, where samples that are left out do not count
     double due;           // by the CPU time, or else if no thread ever waited; NAN where the file cannot tell
     const char *before;   // the function last seen before the longest gap; borrowed from the profile
 } Shortfall;

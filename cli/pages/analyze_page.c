@@ -142,8 +142,8 @@ static void write_assumption(Report *report, const Estimate *estimate) {
 static bool append_shortfall(GString *words, const Estimate *estimate) {
     const Analysis *run = estimate->neediest;
     const Shortfall *shortfall = &run->shortfall;
-    double samples = run->profile->total.samples;
-    ShortText unseen = percent_text(shortfall->unseen), got = count_text(samples),
+    double samples = profile_samples_taken(run->profile);
+    ShortText unseen = percent_text(shortfall->missed), got = count_text(samples),
               due = count_text(round(shortfall->due));
     g_autofree char *before = shortfall->before ? name_words(shortfall->before) : g_strdup("an idle spell");
     bool by_tick = run->timing.tick_ns > run->timing.period_ns;

@@ -47,7 +47,9 @@ typedef struct {
 static void measure_timers(Analysis *analysis, const Timers *timers, const Labels *labels, Confidence confidence) {
     g_autofree double *excess = g_new0(double, labels->function_count);
     Doubt moving = {0}, still = {0};
-    double worst = 0;
+    double worst = 0, chosen = 0;
+    for (size_t i = 0; i < analysis->profile->order->len; i++)
+        chosen += g_array_index(analysis->profile->order, OrderedSample, i).stack != STACK_EMPTY;
     for (size_t i = 0; i < MIN(timers->series->len, MOST_TIMERS); i++) {
         const Series *series = &g_array_index(timers->series, Series, i);
         g_autoptr(Tally) tally = tally_of(series, labels, analysis->timing);
@@ -55,7 +57,7 @@ static void measure_timers(Analysis *analysis, const Timers *timers, const Label
         analysis->too_short = false;
         g_autofree float *effects = robust_scratch_new(tally);
         Dependence own = robust_measure(tally, confidence, effects);
-        double samples = (double)tally->samples, weight = samples / analysis->profile->order->len, largest = 0;
+        double samples = (double)tally->samples, weight = samples / chosen, largest = 0;
         for (size_t function = 0; function < labels->function_count; function++) {
             double share = (double)tally->hits[function] / samples,
                    more = share * (1 - share) * (effects[function] - 1);

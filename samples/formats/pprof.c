@@ -176,7 +176,7 @@ static Thread *read_tags(const Reader *reader, const Pprof__Row *row, int64_t *t
         if (g_strv_contains(TIDS, key)) tid = number;
         if (g_strv_contains(PIDS, key)) pid = number;
         if (g_strv_contains(NAMES, key)) name = value;
-        if (strcmp(key, "end_timestamp_ns") == 0 && number > 0) *time_ns = number;
+        if (strcmp(key, "end_timestamp_ns") == 0 && number > 0) *time_ns = nanoseconds_of((double)number, 1);
     }
     return threads_find_named(reader->builder->threads, pid, tid, name, error);
 }

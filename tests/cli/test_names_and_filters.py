@@ -131,6 +131,31 @@ def test_idle_samples(simprof):
     assert counts(simprof, folded, "--idle", "drop") == {"work": 3}
 
 
+def test_samples_that_are_left_out_are_no_gap(simprof):
+    work, other = [("app", "7/7", "parse"), ("app", "7/7", "draw")] * 400, [("sh", "9/9", "read")] * 900
+    simprof.file("profile", flat(*work, *other, *work))
+    for options in ["--ignore", "read"], ["--pid", 7], ["--focus", "parse", "--cpu-time", "2.5s"]:
+        result = simprof.json("analyze", "profile", *options)
+        assert (result["unseen"], result["duration_s"]) == (0, pytest.approx(2.5))
+    lines = flat(*work, *other, *work).splitlines(keepends=True)
+    simprof.file("paused", "".join(lines[:850] + lines[1650:]))
+    assert simprof.json("analyze", "paused", "--pid", 7)["unseen"] > 0.3
+
+
+def test_lost_samples_may_all_be_of_the_function_in_focus(simprof):
+    simprof.file("profile", flat(*[("app", 7, "a")] * 10, *[("app", 7, "b")] * 80)
+                 + "app 7 5.1: PERF_RECORD_LOST lost 10\n")
+    result = simprof.json("analyze", "profile", "--focus", "a")
+    assert result["unseen"] == pytest.approx(0.5) and "lost 10 of 100" in result["conclusion"]
+
+
+def test_a_lock_is_no_less_of_one_among_samples_that_are_left_out(simprof):
+    simprof.file("profile", flat(*([("app", 7, "a"), ("app", 7, "b")] + [("sh", 9, "c")] * 18) * 300))
+    ignored, chosen = (simprof.json("analyze", "profile", *words) for words in (["--ignore", "c"], ["--tid", 7]))
+    assert ignored["lockstep"] == "suspected"
+    assert ignored["functions"][0]["high"] == pytest.approx(chosen["functions"][0]["high"])
+
+
 def test_processes(simprof):
     assert counts(simprof, SYSTEM, "--pid", 7) == {"draw": 2, "parse": 1}
     assert counts(simprof, SYSTEM, "--pid", "7,9", "--tid", "sh") == {"read": 1}
