@@ -47,6 +47,16 @@ static void start_timers(Schedule *schedule) {
         schedule->timers[i] = (Timer){periods[i], first_due(schedule->sampler->first, periods[i], &schedule->random)};
 }
 
+// The wait from a random instant to the next sample, where gaps add up. Such an instant is more likely to fall in a
+// long gap (the inspection paradox): gaps uniform from a to b are met with a density that rises with their length.
+// `part` is uniform in [0, 1).
+static Time residual_gap(const Sampler *sampler, const Cadence *cadence, double part, Random *random) {
+    if (cadence->draw == DRAW_EXPONENTIAL) return (Time)(-log(random_uniform(random)) * (double)cadence->gap);
+    if (cadence->irregular) return (Time)(part * sampler_mean_gap(sampler));
+    double reach = cadence->unit * UNIFORM_SPAN / 2, a = (double)cadence->gap - reach, b = (double)cadence->gap + reach;
+    return (Time)(part * sqrt(a * a + random_uniform(random) * (b * b - a * a)));
+}
+
 void schedule_start(Schedule *schedule, const Sampler *sampler, const Lanes *lanes, uint64_t seed, uint64_t trial) {
     Random random = random_stream(seed, trial, STREAM_TIMER);
     Time first = first_due(sampler->first, sampler->period, &random);
@@ -56,6 +66,9 @@ void schedule_start(Schedule *schedule, const Sampler *sampler, const Lanes *lan
     schedule->lanes = lanes;
     schedule->cadence = sampler_cadence(sampler);
     schedule->key = random_bits(&random);
+    if (sampler->first == FIRST_RANDOM && schedule->cadence.sums &&
+        (schedule->cadence.sd > 0 || schedule->cadence.gap != sampler->period))
+        first = residual_gap(sampler, &schedule->cadence, (double)first / (double)sampler->period, &random);
     schedule->random = random;
     schedule->index = schedule->x = schedule->buffered_until = schedule->timer = 0;
     if (schedule->cadence.timers) start_timers(schedule);

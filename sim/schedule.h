@@ -39,3 +39,9 @@ void schedule_next(Schedule *schedule);
 
 // For draws that do not add up: where in its period each sample is, from the current one on, in 256ths.
 void schedule_phases(const Schedule *schedule, size_t count, uint8_t *phases);
+
+// Moves the current sample and all later ones.
+static inline void schedule_postpone(Schedule *schedule, Time delay) {
+    schedule->origin += delay;
+    schedule->due += delay;
+}

@@ -117,6 +117,9 @@ inline void engine_fall_due(Engine *engine, Time time) {
         cost = interference_next_sample(engine);
     else
         schedule_next(&engine->trial->schedule);
+    // A thread that is woken at a tick starts its next sleep there.
+    if (sampler_sleeps_to_tick(engine->sampler))
+        schedule_postpone(&engine->trial->schedule, tick_at_or_after(engine, time) - time);
     if (!engine->sampler->tick)
         start_skid(engine, (PendingSample){time, cost, timer});
     else if (engine->at_tick.time == NEVER && time > engine->last_tick)

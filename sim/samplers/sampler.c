@@ -11,7 +11,8 @@ const Choices CLOCK_CHOICES = CHOICES(CLOCK_NAMES);
 
 double sampler_mean_gap(const Sampler *sampler) {
     if (!sampler_waits_for_cost(sampler)) return (double)sampler->period;
-    return (double)sampler->period + distribution_mean(&sampler->cost) + distribution_mean(&sampler->wakeup);
+    double gap = (double)sampler->period + distribution_mean(&sampler->cost) + distribution_mean(&sampler->wakeup);
+    return sampler_sleeps_to_tick(sampler) ? ceil(gap / (double)sampler->tick) * (double)sampler->tick : gap;
 }
 
 Timing sampler_timing(const Sampler *sampler) {

@@ -54,6 +54,10 @@ static inline bool sampler_waits_for_cost(const Sampler *sampler) {
     return sampler->type->timer == TIMER_SLEEPS || (sampler->type->timer == TIMER_REPEATS && sampler->pauses);
 }
 
+static inline bool sampler_sleeps_to_tick(const Sampler *sampler) {
+    return sampler->tick && sampler->type->timer == TIMER_SLEEPS;
+}
+
 static inline Cadence sampler_cadence(const Sampler *sampler) {
     return sampler->type->cadence(sampler);
 }

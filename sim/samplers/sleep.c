@@ -5,7 +5,8 @@ static Cadence cadence(const Sampler *sampler) {
     double sd = hypot(distribution_sd(&sampler->wakeup), distribution_sd(&sampler->cost));
     if (distribution_is_random(&sampler->cost) || sampler->wakeup.kind > DISTRIBUTION_UNIFORM)
         return (Cadence){sampler->period, .sd = sd, .sums = true, .irregular = true};
-    return uniform_cadence(llround(sampler_mean_gap(sampler)), sd * sqrt(12), true);
+    return uniform_cadence(sampler->period + sampler->cost.first + llround(distribution_mean(&sampler->wakeup)),
+                           sd * sqrt(12), true);
 }
 
 const SamplerType SLEEP_SAMPLER = {

@@ -10,6 +10,8 @@
 #include "sim/theory/staggered_gain.h"
 
 #include <complex.h>
+#include <gsl/gsl_math.h>
+#include <gsl/gsl_sf_expint.h>
 
 enum { MOST_ALIASES = 512 };
 
@@ -114,9 +116,9 @@ static double grid_gain(const Harmonic *h) {
                                      h->fraction * square(dirichlet(h, h->whole + 1)));
 }
 
-// The mean of 1 / count, where the first sample is sure and the rest are a Poisson number.
+// The mean of 1 / count, for a Poisson count above 0: (Ei(n) - ln n - Euler's constant) / (e^n - 1).
 static double poisson_gain(double n) {
-    return -expm1(0.5 - n) / (n - 0.5);
+    return (gsl_sf_expint_Ei_scaled(n) - exp(-n) * (log(n) + M_EULER)) / -expm1(-n);
 }
 
 double harmonic_gain(const Aliasing *aliasing, uint64_t harmonic) {

@@ -71,12 +71,16 @@ Resonance find_resonance(const IndexedTimeline *timeline, const Setup *setup) {
         by_tick = lowest_resonance(timeline, (Counter){CLOCK_WALL, 0}, sampler->tick,
                                    (double)setup->duration / (double)sampler->tick, setup->duration);
         by_tick.by_tick = true;
+        // What sampling costs the program moves it against the tick.
+        by_tick.slips |= setup_disturbs(setup) && !timeline->workload->period;
     }
     double gap = program_gap(timeline, setup), samples = setup_mean_slots(setup, timeline);
     if (!has_no_one_period(sampler) && gap >= 1)
         by_timer = lowest_resonance(timeline, timeline->counter, llround(gap), samples, setup->duration);
     if (setup_disturbs(setup) && !timeline->workload->period && distribution_is_random(&sampler->cost))
         by_timer.slips = true;
+    // Where a CPU timer waits for a tick, random waits move the samples about in the busy loop.
+    by_timer.slips |= sampler->tick && !workload_has_timeline(timeline->workload);
     // Samples land on ticks wherever they fall due, so the timer's own resonance matters only where it is blatant.
     bool blatant = by_timer.order && by_timer.order <= 2 && by_timer.order < by_tick.order;
     return by_tick.order && !blatant ? by_tick : by_timer;

@@ -189,3 +189,25 @@ def test_noise_among_many_functions_is_no_finding(simprof):
     result = first_result(simprof, "--workload", path, "--sampler", "poisson", "--tick", "1us", "--trials", 50,
                           "--duration", "1s")
     assert result["finding"] == "sound"
+
+
+@pytest.mark.parametrize("sampler", [["poisson"], ["jitter", "--jitter", "100%"], ["grid", "--jitter", "50%"],
+                                     ["sleep", "--period", "500us", "--wakeup", "uniform:0:1ms"]])
+def test_a_short_run_gets_its_fair_number_of_samples(simprof, sampler):
+    result = first_result(simprof, "--duration", "1ms", "--trials", 20000, "--sampler", *sampler)
+    assert result["samples"] == pytest.approx(1, abs=4 / math.sqrt(20000))
+    if sampler == ["poisson"]:
+        assert result["empty_trials"] / 20000 == about_share(math.exp(-1), 20000)
+
+
+def test_poisson_misses_the_first_site_as_often_as_the_last(simprof):
+    path = steps_file(simprof, *(f"name: {name}, time: 1us, repeat: 50, events: {{bytes: 10}}" for name in "ab"))
+    result = first_result(simprof, "--workload", path, "--event", "bytes", "--period", 100, "--sampler", "poisson",
+                          "--duration", "100us", "--phase", 0, "--trials", 40000)
+    assert [function["missed"] for function in result["functions"]] == [about_share(math.exp(-5), 40000)] * 2
+
+
+@pytest.mark.parametrize("period, samples", [("20ms", 320), ("1ms", 640)])
+def test_the_next_sleep_starts_at_the_tick(simprof, period, samples):
+    result = first_result(simprof, "--sampler", "sleep", "--period", period, "--tick", "15.625ms", "--trials", 50)
+    assert result["samples"] == pytest.approx(samples, abs=1) and result["lost"] == 0
