@@ -48,6 +48,11 @@ double distribution_sd(const Distribution *distribution);
 
 Time distribution_draw(const Distribution *distribution, Random *random);
 
+// The same, with no call for a constant.
+static inline Time distribution_time(const Distribution *distribution, Random *random) {
+    return distribution_is_random(distribution) ? distribution_draw(distribution, random) : distribution->first;
+}
+
 // Logarithms are several times quicker in bulk, where none waits for the one before.
 typedef struct {
     double values[32];

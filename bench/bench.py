@@ -76,6 +76,19 @@ def engine() -> None:
     show("random steps, event engine", 11 * SAMPLES / trial / peer_rate, "simpy", 50)
 
 
+def scheduler() -> None:
+    """The same number of steps and samples, on few threads and on many."""
+    def trial(count: int, *more: str) -> float:
+        with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
+            steps = [{"name": name, "time": "exponential:100us"} for name in "ab"]
+            json.dump({"threads": [{"count": count, "steps": steps}]}, file)
+            file.flush()
+            return ours(file.name, "jitter", 4, "--clock", "cpu", "--duration", f"{256 // count}s", *more)
+
+    show("an event, 64 threads", trial(2) / trial(64), "2 threads", 0.5)
+    show("  on half as many CPUs", trial(2, "--cpus", "1") / trial(64, "--cpus", "32"), "2 threads", 0.5)
+
+
 def write_trace(path: pathlib.Path, spans: int) -> list[int]:
     """Frames of nested spans, about 10 s in all, from 300 names. Returns the same timeline as steps, in ns."""
     draw = random.Random(1)
@@ -133,5 +146,5 @@ def exact_sweep() -> None:
 
 
 print(f"{'work':<38}{'speed':>10}   {'against':<19}{'goal':>6}")
-for part in kernels, engine, cliffs, long_trace, threads, exact_sweep:
+for part in kernels, engine, scheduler, cliffs, long_trace, threads, exact_sweep:
     part()

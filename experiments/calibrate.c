@@ -88,7 +88,7 @@ static bool measure_shortest_period(Machine *machine, GError **error) {
                    .pace = PACE_WORK};
     g_auto(Probe) probe = {0};
     if (!probe_start(&probe, SECOND, 0, error) ||
-        !probe_run(&probe, &setup, (EventSpec){EVENT_TYPES, false}, 1, (Progress){0}, error))
+        !probe_run(&probe, &setup, (EventSpec){.type = EVENT_TYPES}, 1, (Progress){0}, error))
         return false;
     Time samples = probe.recording->samples->len;
     if (samples == 0)

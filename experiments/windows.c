@@ -50,6 +50,62 @@ static void add_sample(void *context, const SimulatedSample *sample) {
     labels_credit(filler->cursor->timeline->labels, sample->label, 1, filler->hits);
 }
 
+static bool fill_from_cursor(const Study *study, const Setup *setup, const IndexedTimeline *timeline, Windows *windows,
+                             Progress progress, GError **error) {
+    size_t slots = timeline->labels->function_count + 1;
+    g_autoptr(Cursor) cursor = cursor_new(timeline);
+    g_autofree uint64_t *sums = g_new0(uint64_t, 3 * slots);
+    WindowFiller filler = {windows, setup, progress, cursor, 0, sums, sums + slots, sums + 2 * slots, false};
+    cursor_start(cursor, setup->seed, 0, setup->phase);
+    if (!replay_trial(study, setup, 0, add_sample, &filler, progress, error)) return false;
+    close_windows_before(&filler, windows->count);
+    return !filler.stopped || fail_cancelled(error);
+}
+
+// Threads report their time out of order, so every window stays open, and holds sums until the end.
+typedef struct {
+    Windows *windows;
+    const IndexedTimeline *timeline;
+    double *ticks; // by window
+} ThreadFiller;
+
+static void add_thread_sample(void *context, const SimulatedSample *sample) {
+    const ThreadFiller *filler = context;
+    Windows *windows = filler->windows;
+    size_t window = sample->time / windows->width;
+    if (window >= windows->count) return;
+    windows->samples[window]++;
+    for (Track *track = windows->tracks; track < windows->tracks + windows->track_count; track++)
+        track->estimates[window] += label_credits(filler->timeline->labels, sample->label, track->function);
+}
+
+static void add_thread_span(void *context, const ThreadSpan *span) {
+    const ThreadFiller *filler = context;
+    Windows *windows = filler->windows;
+    Label label = filler->timeline->true_label[span->activity];
+    Time width = windows->width, end = MIN(span->end, (Time)windows->count * width);
+    for (Time i = span->begin / width; label != LABEL_NONE && i * width < end; i++) {
+        Time part = MIN(end, (i + 1) * width) - MAX(span->begin, i * width);
+        double ticks = (double)span->ticks * ((double)part / (double)(span->end - span->begin));
+        filler->ticks[i] += ticks;
+        for (Track *track = windows->tracks; track < windows->tracks + windows->track_count; track++)
+            if (label_credits(filler->timeline->labels, label, track->function)) track->true_shares[i] += ticks;
+    }
+}
+
+static bool fill_from_threads(const Study *study, const Setup *setup, const IndexedTimeline *timeline, Windows *windows,
+                              Progress progress, GError **error) {
+    g_autofree double *ticks = g_new0(double, windows->count);
+    Callbacks callbacks = {NULL, add_thread_sample, &(ThreadFiller){windows, timeline, ticks}, add_thread_span};
+    if (!replay_threads(study, setup, 0, callbacks, progress, error)) return false;
+    for (Track *track = windows->tracks; track < windows->tracks + windows->track_count; track++)
+        for (size_t i = 0; i < windows->count; i++) {
+            track->true_shares[i] /= ticks[i];
+            track->estimates[i] /= (double)windows->samples[i];
+        }
+    return true;
+}
+
 static void widen(Interval *range, double value) {
     *range = (Interval){fmin(range->low, value), fmax(range->high, value)};
 }
@@ -88,16 +144,9 @@ Windows *sample_in_windows(const Study *study, const Setup *setup, Time width, c
     size_t slots = timeline->labels->function_count + 1, count = setup->duration / width;
     if (!affordable_replays(study, 2 * work + 10 * (double)(count * slots), &(uint64_t){asked}, error)) return NULL;
     g_autoptr(Windows) windows = windows_new(width, count, functions);
-    g_autoptr(Cursor) cursor = cursor_new(timeline);
-    g_autofree uint64_t *sums = g_new0(uint64_t, 3 * slots);
-    WindowFiller filler = {windows, setup, progress, cursor, 0, sums, sums + slots, sums + 2 * slots, false};
-    cursor_start(cursor, setup->seed, 0, setup->phase);
-    if (!replay_trial(study, setup, 0, add_sample, &filler, progress, error)) return NULL;
-    close_windows_before(&filler, count);
-    if (filler.stopped) {
-        fail_cancelled(error);
+    if (!(workload_has_threads(study->workload) ? fill_from_threads : fill_from_cursor)(study, setup, timeline, windows,
+                                                                                        progress, error))
         return NULL;
-    }
     for (size_t i = 0; i < windows->track_count; i++) sum_up(windows, &windows->tracks[i]);
     return g_steal_pointer(&windows);
 }

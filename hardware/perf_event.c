@@ -31,10 +31,15 @@ static int open_event(EventSpec spec, uint64_t period, bool tells_switches) {
                                          .exclude_hv = true,
                                          .precise_ip = spec.precise ? 2 : 0,
                                          .sample_id_all = true,
-                                         .context_switch = tells_switches,
+                                         .context_switch = tells_switches && !spec.whole_cpu,
                                          .use_clockid = true,
                                          .clockid = CLOCK_MONOTONIC};
-    return (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return (int)syscall(SYS_perf_event_open, &attributes, spec.whole_cpu ? -1 : 0, spec.whole_cpu ? spec.cpu : -1, -1,
+                        PERF_FLAG_FD_CLOEXEC);
+}
+
+int perf_event_open_bare(EventSpec spec, uint64_t period) {
+    return open_event(spec, period, false);
 }
 
 static bool explain_denial(int cause, GError **error) {
@@ -53,6 +58,9 @@ static bool explain_denial(int cause, GError **error) {
 }
 
 static bool explain_refusal(EventSpec spec, uint64_t period, int cause, GError **error) {
+    if (cause == EACCES && spec.whole_cpu)
+        return fail_run(
+            error, "--timer cpu: sampling a whole CPU needs CAP_PERFMON, or: sudo sysctl kernel.perf_event_paranoid=0");
     if (cause == EACCES || cause == EPERM) return explain_denial(cause, error);
     bool unsupported = cause == ENOENT || cause == ENODEV || cause == EOPNOTSUPP || cause == EINVAL;
     if (cause == ENOSYS || (unsupported && spec.type->is_clock))
@@ -61,7 +69,7 @@ static bool explain_refusal(EventSpec spec, uint64_t period, int cause, GError *
                         "and no sandbox or emulator in between; simprof simulate works without it",
                         g_strerror(cause));
     if (!unsupported) return fail_run(error, "perf_event_open failed: %s", g_strerror(cause));
-    int plain = spec.precise ? open_event((EventSpec){spec.type, false}, period, true) : -1;
+    int plain = spec.precise ? open_event((EventSpec){.type = spec.type}, period, true) : -1;
     if (plain >= 0) {
         close(plain);
         return fail_run(error, "--precise: this CPU cannot sample one thread's %s without skid; leave it out",

@@ -18,6 +18,8 @@ extern const Choices EVENT_CHOICES;
 typedef struct {
     const EventType *type;
     bool precise;
+    bool whole_cpu; // it samples all that runs on `cpu`, and not this thread
+    int cpu;
 } EventSpec;
 
 typedef enum { RECORD_SAMPLE, RECORD_LEFT_CPU, RECORD_BACK_ON_CPU, RECORD_LOST, RECORD_THROTTLED } RecordKind;
@@ -46,6 +48,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfEvent, perf_event_free)
 
 // Another timer with a period of its own, whose samples join the same ring.
 bool perf_event_add_timer(PerfEvent *event, EventSpec spec, uint64_t period, GError **error);
+// The descriptor of a disabled event with no ring, to signal its overflows; or -1 and errno.
+int perf_event_open_bare(EventSpec spec, uint64_t period);
 
 // These are false where the kernel refuses. A new period starts at the call, and then repeats.
 bool perf_event_enable(PerfEvent *event, size_t timer, bool enabled);

@@ -20,15 +20,20 @@ static bool check_steps(const Workload *workload, GError **error) {
     return true;
 }
 
-static bool check_trace(const Workload *workload, GError **error) {
-    const Timeline *timeline = &workload->timeline;
-    double busy = 0, slivers = 0;
+static void add_slivers(const Workload *workload, const Timeline *timeline, double *busy, double *slivers) {
     for (size_t i = 0; i < timeline->ends->len; i++) {
         Time length = g_array_index(timeline->ends, Time, i) - (i ? g_array_index(timeline->ends, Time, i - 1) : 0);
         if (workload_activity(workload, g_array_index(timeline->activities, uint32_t, i))->blocked) continue;
-        busy += (double)length;
-        if (length < SHORTEST_STEP) slivers += (double)length;
+        *busy += (double)length;
+        if (length < SHORTEST_STEP) *slivers += (double)length;
     }
+}
+
+static bool check_trace(const Workload *workload, GError **error) {
+    double busy = 0, slivers = 0;
+    add_slivers(workload, &workload->timeline, &busy, &slivers);
+    for (size_t i = 0; i < workload->loops->len; i++)
+        add_slivers(workload, &((const ThreadLoop *)workload->loops->pdata[i])->timeline, &busy, &slivers);
     if (slivers <= MOST_SHARE_IN_SLIVERS * busy) return true;
     return fail_input(error,
                       "--workload: %s of this trace's busy time is in steps under %s, " REASON

@@ -10,8 +10,6 @@
 // Seldom, since drawing a progress bar disturbs the run.
 #define REPORTED_EVERY (SECOND / 2)
 
-enum { MOST_FRAMES = 100 }; // perf keeps 127, and the player has a few of its own
-
 typedef struct {
     Spin spin; // first, so that the end of a call list can find the rest
     Player *player;
@@ -42,7 +40,7 @@ static void list_calls(Player *player, uint32_t activity, Pieces pieces) {
         g_array_append_val(player->calls, call);
     }
     for (Stack stack = activity_of(player, activity)->stack;
-         pieces == PIECE_PER_FUNCTION && stack != STACK_EMPTY && player->calls->len - first < MOST_FRAMES;
+         pieces == PIECE_PER_FUNCTION && stack != STACK_EMPTY && player->calls->len - first < MOST_PLAYED_FRAMES;
          stack = stacks_caller(stacks, stack)) {
         Call call = code_call(player->code, stacks_top(stacks, stack));
         g_array_insert_val(player->calls, first, call);
@@ -62,7 +60,7 @@ Player *player_new(const IndexedTimeline *timeline, Pieces pieces, GError **erro
                        .sleeps = pieces == PIECE_PER_FUNCTION || timeline->counter.clock == CLOCK_CPU,
                        .code = code,
                        .watch = stopwatch_new(),
-                       .cursor = cursor_new(timeline),
+                       .cursor = workload_has_threads(timeline->workload) ? NULL : cursor_new(timeline),
                        .calls = g_array_new(false, false, sizeof(Call)),
                        .first_call = g_new(size_t, activities),
                        .spent = g_new0(Time, activities)};
@@ -181,6 +179,10 @@ static void wait_for_start(Playback *run) {
     run->spin.now = run->player->watch.zero.count;
 }
 
+uint64_t player_longest_stride(const Player *player) {
+    return (uint64_t)(LONGEST_STRIDE / player->watch.tick) + 1;
+}
+
 void player_prepare(Player *player, const Setup *setup, uint64_t trial) {
     memset(player->spent, 0, player->timeline->workload->activities->len * sizeof(Time));
     player->absent = 0;
@@ -189,7 +191,7 @@ void player_prepare(Player *player, const Setup *setup, uint64_t trial) {
 
 bool player_play(Player *player, const Setup *setup, Companion *companion, Progress progress, GError **error) {
     static const uint64_t UNCHANGING = 0;
-    Playback run = {.spin = {.longest_stride = (uint64_t)(LONGEST_STRIDE / player->watch.tick) + 1,
+    Playback run = {.spin = {.longest_stride = player_longest_stride(player),
                              .watched = companion ? companion->watched : &UNCHANGING},
                     .player = player,
                     .pace = setup->pace,
@@ -228,8 +230,9 @@ void player_planned_ticks(const Player *player, const Setup *setup, uint64_t tri
 }
 
 Time player_counted_time(const Player *player) {
-    Time time = player->length - player->absent;
-    for (uint32_t activity = 0; activity < player->timeline->workload->activities->len; activity++)
-        if (player->timeline->true_label[activity] == LABEL_NONE) time -= player->spent[activity];
-    return time;
+    const IndexedTimeline *timeline = player->timeline;
+    Time counted = 0, uncounted = 0;
+    for (uint32_t activity = 0; activity < timeline->workload->activities->len; activity++)
+        *(timeline->true_label[activity] == LABEL_NONE ? &uncounted : &counted) += player->spent[activity];
+    return workload_has_threads(timeline->workload) ? counted : player->length - player->absent - uncounted;
 }

@@ -6,6 +6,8 @@
 #include "hardware/stopwatch.h"
 #include "sim/setup.h"
 
+enum { MOST_PLAYED_FRAMES = 100 }; // perf keeps 127, and the player has a few of its own
+
 typedef enum {
     PIECE_PER_LABEL,   // an address alone gives a sample's label
     PIECE_PER_FUNCTION // callers call their callees, so an outside profiler finds whole stacks
@@ -36,7 +38,7 @@ typedef struct {
     bool sleeps;
     Code *code;
     Stopwatch watch;
-    Cursor *cursor;
+    Cursor *cursor;     // NULL where the workload has threads, which thread_player.h plays
     GArray *calls;      // Call: a list for each activity, ending with NULL
     size_t *first_call; // by activity
     // Of the last run.
@@ -49,6 +51,9 @@ typedef struct {
 Player *player_new(const IndexedTimeline *timeline, Pieces pieces, GError **error);
 void player_free(Player *player);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Player, player_free)
+
+// For a Spin.
+uint64_t player_longest_stride(const Player *player);
 
 // Gets ready to play the program that a simulation's trial of this number would. This may take a while.
 void player_prepare(Player *player, const Setup *setup, uint64_t trial);

@@ -3,6 +3,8 @@
 
 #include "base/distribution.h"
 
+// At HZ=250, the commonest setting. Threads that share a CPU take turns of this length.
+#define KERNEL_TICK (4 * MILLISECOND)
 // The kernel stretches any shorter period of a clock event, and says nothing.
 #define SHORTEST_TIMER (10 * MICROSECOND)
 // A re-armed sampler takes overdue samples back to back, but gives up those older than this.
@@ -31,6 +33,7 @@ typedef struct {
     Distribution rearm;        // the further cost of a sample whose sampler must set its timer anew
     Distribution sleep_cost;   // how long a CPU timer runs on in each blocked step; one draw serves a whole run
     Time shortest_period;      // that a timer delivers
+    Distribution handover;     // to a parallel step's threads, and back; each played run measures its own
     Interruptions preemptions; // the program and its timer both stop
     Interruptions stalls;      // the program stops and its timer runs on: interrupts, and a hypervisor's other work
 } Machine;

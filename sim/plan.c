@@ -12,6 +12,10 @@ const char *const METHOD_NAMES[] = {"event engine", "counting kernel", "vector k
 static bool check_limits(const IndexedTimeline *timeline, const Setup *setup, Method method, GError **error) {
     const Sampler *sampler = &setup->sampler;
     double slots = setup_mean_slots(setup, timeline), gap = sampler_mean_gap(sampler);
+    double threads = timeline->workload->threads->len;
+    if (threads * (double)setup->duration > (double)LONGEST_TIME)
+        return fail_input(error, "--duration: %s threads would run for over 240h together; keep it under %s",
+                          count_text(threads).text, time_text(LONGEST_TIME / (Time)threads).text);
     if (slots * gap > 1.001 * (double)LONGEST_TIME)
         return fail_input(error, "--duration: a trial would count over %s events; shorten it",
                           count_text((double)LONGEST_TIME / EVENT).text);

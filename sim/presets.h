@@ -4,14 +4,15 @@
 #include "sim/samplers/sampler.h"
 
 // How a profiler's rate is written on its command line, and so which periods it can have.
-typedef enum { SET_NEVER, SET_IN_HZ, SET_IN_NS, SET_IN_US, SET_IN_MS } RateSetting;
+typedef enum { SET_NEVER, SET_IN_HZ, SET_IN_NS, SET_IN_US, SET_IN_MS, SET_IN_HEX_MS, SET_IN_DECIMAL_MS } RateSetting;
 
 typedef struct {
     const char *name;
     Sampler sampler;
     RateSetting setting;
-    Time shortest_period;
-    const char *command; // RATE and SECONDS stand for the settings
+    Time shortest_period, longest_period; // 0 for none
+    bool cuts_to_us;                      // it cuts the period of a rate to whole microseconds
+    const char *command;                  // RATE and SECONDS stand for the settings
     const char *models, *leaves_out, *source;
 } Preset;
 
@@ -20,6 +21,9 @@ extern const Choices PRESET_CHOICES;
 
 // The nearest period that the profiler can be set to.
 Time preset_nearest_period(const Preset *preset, Time period);
+
+// The period that the profiler makes of a rate, which is given as its exact period.
+Time preset_period_of_rate(const Preset *preset, Time period);
 
 bool preset_can_have(const Preset *preset, Time period);
 

@@ -86,6 +86,14 @@ void schedule_next(Schedule *schedule) {
     settle(schedule);
 }
 
+void schedule_take_periods(Schedule *schedule, const Schedule *other) {
+    for (size_t i = 0; i < schedule->cadence.timers; i++) {
+        Time period = other->timers[i].period;
+        schedule->timers[i] = (Timer){period, first_due(schedule->sampler->first, period, &schedule->random)};
+    }
+    take_soonest_timer(schedule);
+}
+
 void schedule_phases(const Schedule *schedule, size_t count, uint8_t *phases) {
     int32_t block[MOST_ROWS * MOST_LANES];
     size_t width = schedule->lanes->width;

@@ -37,6 +37,9 @@ static inline Time schedule_period(const Schedule *schedule, size_t timer) {
 void schedule_start(Schedule *schedule, const Sampler *sampler, const Lanes *lanes, uint64_t seed, uint64_t trial);
 void schedule_next(Schedule *schedule);
 
+// Starts its several timers again, with another schedule's periods and phases of its own.
+void schedule_take_periods(Schedule *schedule, const Schedule *other);
+
 // For draws that do not add up: where in its period each sample is, from the current one on, in 256ths.
 void schedule_phases(const Schedule *schedule, size_t count, uint8_t *phases);
 

@@ -43,6 +43,11 @@ ShortText setup_text(const Setup *setup) {
     return out;
 }
 
+uint32_t setup_cpus(const Setup *setup, const Workload *workload) {
+    uint32_t threads = MAX(workload->threads->len, 1);
+    return setup->cpus ? MIN(setup->cpus, threads) : threads;
+}
+
 bool setup_disturbs(const Setup *setup) {
     return setup->pace == PACE_WORK && (!distribution_is_zero(&setup->sampler.cost) || setup->sampler.slowdown > 0);
 }
@@ -71,5 +76,7 @@ double setup_sample_cost(const Setup *setup) {
 
 double setup_mean_slots(const Setup *setup, const IndexedTimeline *timeline) {
     double ticks = (double)setup->duration * (timeline->mean_ticks / timeline->workload->mean_pass);
+    if (!sampler_sees_waiting(&setup->sampler) && setup->sampler.clock != CLOCK_EVENT && setup->cpus)
+        ticks = fmin(ticks, (double)setup->duration * setup->cpus);
     return ticks / sampler_mean_gap(&setup->sampler);
 }

@@ -20,6 +20,7 @@ typedef struct {
     bool omits_absences; // the truth leaves out what the program missed in an absence (sim/machine.h)
     uint64_t seed;
     const Preset *preset; // only to name it; NULL for none
+    uint32_t cpus;        // 0 for one for each thread
 } Setup;
 
 // A faster program is the same as a slower sampler, so this scales the sampler's times.
@@ -30,6 +31,9 @@ Setup setup_for_trial(const Setup *setup, uint64_t trial);
 
 // Such as "fixed", "perf" or "perf with 5% jitter".
 ShortText setup_text(const Setup *setup);
+
+// The CPUs that the workload can use.
+uint32_t setup_cpus(const Setup *setup, const Workload *workload);
 
 // Whether sampling holds the program up.
 bool setup_disturbs(const Setup *setup);

@@ -6,21 +6,23 @@
 
 Runner *runner_new(const Plan *plan, TallyShape shape) {
     const IndexedTimeline *timeline = plan->timeline;
+    bool threaded = workload_has_threads(timeline->workload);
     Runner *runner = g_new(Runner, 1);
     *runner = (Runner){plan,
-                       cursor_new(timeline),
+                       threaded ? NULL : cursor_new(timeline),
                        plan->method == METHOD_FIXED_KERNEL ? fixed_kernel_new() : NULL,
                        plan->method == METHOD_VECTOR_KERNEL ? vector_kernel_new(plan->slots) : NULL,
                        plan->table ? g_new0(SplitCount, plan->table->dropped + 1) : NULL,
                        tally_new(timeline->labels, sampler_timing(&plan->setup.sampler), shape),
                        g_new0(uint64_t, timeline->labels->function_count + 1),
-                       0};
+                       .scheduler = threaded ? scheduler_new(timeline, &plan->setup, plan->lanes) : NULL};
     return runner;
 }
 
 void runner_free(Runner *runner) {
     if (!runner) return;
     cursor_free(runner->cursor);
+    scheduler_free(runner->scheduler);
     fixed_kernel_free(runner->fixed_kernel);
     vector_kernel_free(runner->vector_kernel);
     g_free(runner->counts);
@@ -42,6 +44,16 @@ static bool run_kernel(Runner *runner, Trial *trial) {
     return vector_kernel_run(runner->vector_kernel, trial, &window);
 }
 
+static bool run_one_thread(Runner *runner, Trial *trial) {
+    const Plan *plan = runner->plan;
+    const Setup *setup = trial->setup;
+    cursor_start(runner->cursor, setup->seed, trial->number, setup->phase);
+    schedule_start(&trial->schedule, &setup->sampler, plan->lanes, setup->seed, trial->number);
+    if (plan->method != METHOD_ENGINE && !trial->callbacks.sample) return run_kernel(runner, trial);
+    trial->poll_interval = 1 + (Time)((double)setup->duration * fmin(1, WORK_BETWEEN_POLLS / engine_work(plan)));
+    return engine_run(trial);
+}
+
 bool runner_run(Runner *runner, uint64_t number, Callbacks callbacks) {
     const Plan *plan = runner->plan;
     Setup setup = setup_for_trial(&plan->setup, number);
@@ -51,15 +63,11 @@ bool runner_run(Runner *runner, uint64_t number, Callbacks callbacks) {
                    .callbacks = callbacks,
                    .tally = runner->tally,
                    .true_ticks = runner->true_ticks};
-    cursor_start(runner->cursor, setup.seed, number, setup.phase);
-    schedule_start(&trial.schedule, &setup.sampler, plan->lanes, setup.seed, number);
     tally_clear(runner->tally);
     if (setup.drift > 0) runner->tally->timing = sampler_timing(&setup.sampler);
-    bool by_engine = plan->method == METHOD_ENGINE || callbacks.sample;
-    if (by_engine)
-        trial.poll_interval = 1 + (Time)((double)setup.duration * fmin(1, WORK_BETWEEN_POLLS / engine_work(plan)));
-    bool finished = by_engine ? engine_run(&trial) : run_kernel(runner, &trial);
+    bool finished = runner->scheduler ? scheduler_run(runner->scheduler, &trial) : run_one_thread(runner, &trial);
     tally_finish(runner->tally);
     runner->lost = trial.lost;
+    runner->thread_counts = trial.thread_counts;
     return finished;
 }

@@ -3,6 +3,7 @@
 
 #include "sim/kernels/kernels.h"
 #include "sim/plan.h"
+#include "sim/scheduler/scheduler.h"
 
 // One thread's state. After a trial, `tally`, `true_ticks` and `lost` hold its outcome.
 typedef struct {
@@ -14,6 +15,8 @@ typedef struct {
     Tally *tally;
     uint64_t *true_ticks; // by function, then their total
     uint64_t lost;
+    Scheduler *scheduler; // in place of the cursor, where the workload has threads
+    ThreadCounts thread_counts;
 } Runner;
 
 Runner *runner_new(const Plan *plan, TallyShape shape);

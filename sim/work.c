@@ -1,11 +1,14 @@
 #include "sim/work.h"
 
 #include "sim/kernels/kernels.h"
+#include "workloads/thread_walker.h"
 
 #define TRIAL_WORK 300.0
 #define CREDIT_WORK 3.0 // for each function of each label
 #define ENGINE_SAMPLE_WORK 35.0
 #define ENGINE_STEP_WORK 20.0
+#define SCHEDULER_EVENT_WORK 45.0
+#define SCHEDULER_GLANCE_WORK 4.0 // at a thread, by a tick or a round
 #define EUCLID_ARC_WORK 200.0
 #define UNIFORM_DRAW_WORK 0.35
 #define EXPONENTIAL_DRAW_WORK 1.0
@@ -14,11 +17,38 @@
 #define UNCACHED_LOOK_UP_WORK 3.0
 #define MOST_CACHED_ARCS 2000
 
+static double scheduler_work(const Plan *plan) {
+    const Setup *setup = &plan->setup;
+    const Sampler *sampler = &setup->sampler;
+    const Workload *workload = plan->timeline->workload;
+    double threads = workload->threads->len, cpus = setup_cpus(setup, workload), duration = (double)setup->duration;
+    double walked = duration + distribution_mean(&sampler->skid), warm_up = 0, events = 6 * threads + plan->slots;
+    for (size_t i = 0; i < workload->loops->len; i++) {
+        const ThreadLoop *loop = workload->loops->pdata[i];
+        double own = mean_warm_up(workload, loop, setup->phase, (uint32_t)cpus);
+        events += loop->count * (walked + own) / loop->mean_pass * loop->pass_visits;
+        warm_up = fmax(warm_up, own);
+    }
+    if (cpus < threads) events += (walked + warm_up) / KERNEL_TICK * (1 + 2 * fmin(cpus, threads - cpus));
+    if (setup->machine) events += cpus * interference_mean_count(setup);
+    // A wall-clock timer runs on while there is nothing to sample.
+    double turns = sampler->clock == CLOCK_WALL ? duration / sampler_mean_gap(sampler) : 0;
+    double ticks = sampler->clock == CLOCK_CPU && sampler->tick ? duration / (double)sampler->tick : 0;
+    double timers = sampler->scope == SCOPE_THREAD ? threads : sampler->scope == SCOPE_CPU ? cpus : 1;
+    double skid_places = distribution_sd(&sampler->skid) * plan->slots / duration;
+    double glances = turns * threads + ticks * cpus + plan->slots * skid_places + threads * workload->steps->len;
+    return SCHEDULER_EVENT_WORK * (events + fmax(turns * timers - plan->slots, 0) + ticks / 2) +
+           SCHEDULER_GLANCE_WORK * (glances + workload->activities->len);
+}
+
 double engine_work(const Plan *plan) {
     const Setup *setup = &plan->setup;
     const Workload *workload = plan->timeline->workload;
+    if (workload_has_threads(workload)) return scheduler_work(plan);
     double skid_places = distribution_sd(&setup->sampler.skid) / sampler_mean_gap(&setup->sampler);
     double work = plan->slots * (ENGINE_SAMPLE_WORK + skid_places);
+    if (sampler_counts_ticks(&setup->sampler))
+        work += ENGINE_SAMPLE_WORK / 3 * (double)setup->duration / (double)setup->sampler.tick;
     if (setup->machine) work += 2 * ENGINE_SAMPLE_WORK * interference_mean_count(setup);
     // A cold spell is paid for a segment at a time.
     double cold =

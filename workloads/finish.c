@@ -1,4 +1,5 @@
 // What follows from a workload's steps: their means, the length of a cycle, and the cycle written out.
+#include "workloads/thread_layout.h"
 #include "workloads/walker.h"
 
 #include "base/arithmetic.h"
@@ -15,7 +16,7 @@ static bool varies(const Step *step) {
 
 // Works out means, and returns the time of one visit in which every optional step runs.
 static double survey(Workload *workload, Step *step, double visits) {
-    step->mean_runs = visits * step->chance * (double)step->repeat / (double)step->every;
+    step->mean_runs = visits * step->chance * (double)step->repeat / (double)step->every * MAX(step->threads, 1);
     step->random = varies(step);
     g_array_index(workload->calls, double, step->stack) += step->mean_runs;
     double run_time = distribution_mean(&step->time);
@@ -52,7 +53,9 @@ static double mean_visits(const Step *step, double most_repeats) {
     double each_run = step->steps ? 0 : distribution_is_random(&step->time);
     for (size_t i = 0; step->steps && i < step->steps->len; i++)
         each_run += mean_visits(step_in(step, i), most_repeats);
-    double repeats = fmin((double)step->repeat, step->random ? INFINITY : most_repeats);
+    // A thread's start and end are visits too.
+    if (step->threads) each_run = step->threads * (fmax(each_run, 1) + 2);
+    double repeats = fmin((double)step->repeat, step->random || step->threads ? INFINITY : most_repeats);
     return fmax(1, step->chance / (double)step->every * repeats * each_run);
 }
 
@@ -94,14 +97,18 @@ static void take_means_from_timeline(Workload *workload) {
     workload->mean_pass = (double)begin / passes;
 }
 
+static bool check_pass(double longest, double busy, GError **error) {
+    if (!(longest <= (double)LONGEST_TIME))
+        return fail_input(error, "one pass can take over 240h, the longest time; lower a time or a repeat");
+    return busy > 0 || fail_input(error, "no step takes any time; give one a time above 0");
+}
+
 static bool survey_steps(Workload *workload, GError **error) {
     Step *pass = g_ptr_array_index(workload->steps, 0);
     workload->longest_pass = survey(workload, pass, 1);
-    if (!(workload->longest_pass <= (double)LONGEST_TIME))
-        return fail_input(error, "one pass can take over 240h, the longest time; lower a time or a repeat");
     double busy = 0, period = (double)workload->period;
     for (size_t i = 0; i < workload->activities->len; i++) busy += workload->mean_time[i];
-    if (busy == 0) return fail_input(error, "no step takes any time; give one a time above 0");
+    if (!check_pass(workload->longest_pass, busy, error)) return false;
     workload->mean_pass = period > 0 ? ceil(busy / period) * period : busy;
     if (period > 0) workload->mean_time[workload->idle] = workload->mean_pass - busy;
     workload->pass_visits = mean_visits(pass, INFINITY);
@@ -111,18 +118,84 @@ static bool survey_steps(Workload *workload, GError **error) {
     return true;
 }
 
+// The wall time of a mean visit, in which a parallel step counts once.
+static double mean_visit_time(const Step *step) {
+    double run_time = distribution_mean(&step->time);
+    for (size_t i = 0; step->steps && i < step->steps->len; i++) run_time += mean_visit_time(step_in(step, i));
+    return run_time * step->chance * (double)step->repeat / (double)step->every;
+}
+
+static void survey_traced_loop(Workload *workload, ThreadLoop *loop) {
+    const Time *ends = &g_array_index(loop->timeline.ends, Time, 0);
+    loop->longest_pass = loop->mean_pass;
+    loop->pass_visits = loop->timeline.ends->len;
+    for (size_t i = 0; i < loop->timeline.ends->len; i++)
+        workload->mean_time[g_array_index(loop->timeline.activities, uint32_t, i)] +=
+            (double)(ends[i] - (i ? ends[i - 1] : 0));
+}
+
+static bool survey_loop(Workload *workload, ThreadLoop *loop, double passes, GError **error) {
+    double busy = mean_visit_time(loop->pass);
+    loop->longest_pass = survey(workload, loop->pass, passes);
+    loop->pass_visits = mean_visits(loop->pass, INFINITY) + 1;
+    if (loop->period) workload->mean_time[workload->idle] += passes * (loop->mean_pass - busy);
+    return check_pass(loop->longest_pass, busy, error) ||
+           (workload->loops->len > 1 && fail_within(error, "thread %s: ", loop->name));
+}
+
+static bool survey_threads(Workload *workload, GError **error) {
+    for (size_t i = 0; i < workload->loops->len; i++) {
+        ThreadLoop *loop = workload->loops->pdata[i];
+        double period = (double)loop->period, busy = loop->pass ? mean_visit_time(loop->pass) : period;
+        loop->mean_pass = period > 0 ? ceil(busy / period) * period : busy;
+        workload->mean_pass = fmax(workload->mean_pass, loop->mean_pass);
+    }
+    for (size_t i = 0; i < workload->loops->len; i++) {
+        ThreadLoop *loop = workload->loops->pdata[i];
+        double passes = loop->count * workload->mean_pass / loop->mean_pass;
+        if (!loop->pass) survey_traced_loop(workload, loop);
+        if (loop->pass && !survey_loop(workload, loop, passes, error)) return false;
+        workload->longest_pass = fmax(workload->longest_pass, loop->longest_pass);
+        workload->pass_strides = workload->pass_visits += passes * loop->pass_visits;
+    }
+    for (size_t i = 0; i < workload->activities->len; i++)
+        if (!workload_activity(workload, i)->blocked)
+            workload->mean_busy_threads += workload->mean_time[i] / workload->mean_pass;
+    if (!workload_is_trace(workload)) workload->cycle_passes = count_cycle_passes(workload_pass(workload));
+    return lay_out_threads(workload, error);
+}
+
+// Steps with no `threads:` round them are the main thread's loop.
+static void add_main_loop(Workload *workload) {
+    bool parallel = false;
+    for (size_t i = 0; i < workload->steps->len; i++)
+        parallel |= ((const Step *)workload->steps->pdata[i])->threads > 0;
+    if (!parallel || workload_has_threads(workload)) return;
+    ThreadLoop loop = {g_strdup("main"), 1, workload->steps->pdata[0], .period = workload->period};
+    g_ptr_array_add(workload->loops, g_memdup2(&loop, sizeof loop));
+}
+
+static bool waits_for_period(const Workload *workload) {
+    bool waits = workload->period > 0;
+    for (size_t i = 0; i < workload->loops->len && !workload_is_trace(workload); i++)
+        waits |= ((const ThreadLoop *)workload->loops->pdata[i])->period > 0;
+    return waits;
+}
+
 bool workload_finish(Workload *workload, GError **error) {
     if (stacks_function_count(workload->stacks) > MOST_FUNCTIONS)
         return fail_input(error, "over the limit of %s functions", count_text(MOST_FUNCTIONS).text);
-    if (workload_is_trace(workload) && timeline_length(&workload->timeline) == 0)
+    add_main_loop(workload);
+    if (workload_is_trace(workload) && !workload_has_timeline(workload) && !workload_has_threads(workload))
         return fail_input(error, "nothing in it takes any time");
-    if (workload->period) {
+    if (waits_for_period(workload)) {
         Stack idle = workload_idle_stack(workload);
         workload->idle = workload_add_activity(workload, (Activity){.stack = idle, .blocked = true, .ends_pass = true});
     }
     g_array_set_size(workload->calls, stacks_count(workload->stacks));
     workload->mean_time = g_new0(double, workload->activities->len);
     workload->cycle_passes = 1;
+    if (workload_has_threads(workload)) return survey_threads(workload, error);
     if (!workload_is_trace(workload) && !survey_steps(workload, error)) return false;
     if (workload_has_timeline(workload)) take_means_from_timeline(workload);
     return true;

@@ -103,7 +103,7 @@ static bool build(IndexedTimeline *timeline, Metric metric, bool inclusive, GErr
         return fail_input(error, "--event: one cycle of this workload makes over %s events",
                           count_text((double)LONGEST_TIME / EVENT).text);
     if (workload_has_timeline(workload)) index_timeline(timeline);
-    if (workload_is_trace(workload)) timeline->rhythm = trace_rhythm(workload);
+    if (workload_is_trace(workload) && workload_has_timeline(workload)) timeline->rhythm = trace_rhythm(workload);
     return true;
 }
 

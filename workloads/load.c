@@ -73,6 +73,8 @@ static bool finish(Workload *workload, const WorkloadRequest *request, GError **
     if (request->tid) return fail_input(error, "--tid picks a thread of a trace, and this workload is not one");
     if (request->loop && workload_is_instructions(workload))
         return fail_input(error, "--loop is for steps; a loop of instructions never waits");
+    if (request->loop && workload_has_threads(workload))
+        return fail_input(error, "--loop is for steps; give each of this workload's threads its own period");
     if (request->loop) workload->period = request->loop;
     return workload_finish(workload, error) || fail_within(error, "--workload %s: ", request->source);
 }

@@ -16,6 +16,12 @@ typedef struct {
     bool leaves_out; // an occasional step that has ticks
 } Usual;
 
+static void add_visit(Usual *sum, const Step *step, Usual run) {
+    double runs = step->every == 1 && step->chance == 1 ? (double)step->repeat : 0;
+    *sum = (Usual){sum->mean + runs * run.mean, sum->variance + runs * run.variance,
+                   sum->leaves_out || run.leaves_out || (runs == 0 && run.mean > 0)};
+}
+
 static Usual usual_run(const Workload *workload, Counter counter, const Step *step) {
     if (!step->steps) {
         const Activity *activity = workload_activity(workload, step->activity);
@@ -25,13 +31,8 @@ static Usual usual_run(const Workload *workload, Counter counter, const Step *st
                        false};
     }
     Usual sum = {0};
-    for (size_t i = 0; i < step->steps->len; i++) {
-        const Step *inner = step_in(step, i);
-        Usual run = usual_run(workload, counter, inner);
-        double runs = inner->every == 1 && inner->chance == 1 ? (double)inner->repeat : 0;
-        sum = (Usual){sum.mean + runs * run.mean, sum.variance + runs * run.variance,
-                      sum.leaves_out || run.leaves_out || (runs == 0 && run.mean > 0)};
-    }
+    for (size_t i = 0; i < step->steps->len; i++)
+        add_visit(&sum, step_in(step, i), usual_run(workload, counter, step_in(step, i)));
     return sum;
 }
 
@@ -44,6 +45,28 @@ static void add_loop(Usual usual, Loop *loops, size_t *count) {
     loops[(*count)++] = (Loop){(Time)usual.mean, usual.variance > 0 || usual.leaves_out};
 }
 
+// A thread's CPU timer counts its own steps alone: a loop's thread leaves out the parallel ones, and a pool has no
+// other.
+static Usual usual_part(const Workload *workload, Counter counter, const Step *step, bool pooled) {
+    if (step->threads) return pooled && !step->fresh ? usual_run(workload, counter, step) : (Usual){0};
+    if (!step->steps) return pooled ? (Usual){0} : usual_run(workload, counter, step);
+    Usual sum = {0};
+    for (size_t i = 0; i < step->steps->len; i++)
+        add_visit(&sum, step_in(step, i), usual_part(workload, counter, step_in(step, i), pooled));
+    return sum;
+}
+
+static void add_thread_loops(const Workload *workload, Counter counter, Loop *loops, size_t *count) {
+    for (size_t i = 0; i < workload->loops->len; i++) {
+        const ThreadLoop *loop = workload->loops->pdata[i];
+        if (counter.clock == CLOCK_WALL)
+            add_loop(loop->period ? (Usual){(double)loop->period, 0, false} : usual_run(workload, counter, loop->pass),
+                     loops, count);
+        for (int pooled = 0; pooled <= 1 && counter.clock != CLOCK_WALL; pooled++)
+            add_loop(usual_part(workload, counter, loop->pass, pooled), loops, count);
+    }
+}
+
 size_t timeline_loops(const IndexedTimeline *timeline, Counter counter, Loop *loops) {
     const Workload *workload = timeline->workload;
     bool by_wall = counter.clock == CLOCK_WALL;
@@ -52,14 +75,17 @@ size_t timeline_loops(const IndexedTimeline *timeline, Counter counter, Loop *lo
         if (by_wall) add_loop((Usual){(double)timeline->rhythm, 0, true}, loops, &count);
         return count;
     }
-    add_loop(workload->period && by_wall ? (Usual){(double)workload->period, 0, false}
-                                         : usual_run(workload, counter, workload_pass(workload)),
-             loops, &count);
+    if (workload_has_threads(workload))
+        add_thread_loops(workload, counter, loops, &count);
+    else
+        add_loop(workload->period && by_wall ? (Usual){(double)workload->period, 0, false}
+                                             : usual_run(workload, counter, workload_pass(workload)),
+                 loops, &count);
     if (workload_has_timeline(workload) && workload->cycle_passes > 1)
         add_loop((Usual){(double)guide_length(by_wall ? &timeline->times : &timeline->ticks), 0, false}, loops, &count);
     for (size_t i = 1; i < workload->steps->len; i++) {
         const Step *step = g_ptr_array_index(workload->steps, i);
-        if (!step->steps || step->steps->len < 2 || step->repeat < FEWEST_TURNS) continue;
+        if (!step->steps || step->threads || step->steps->len < 2 || step->repeat < FEWEST_TURNS) continue;
         Usual inner = usual_run(workload, counter, step);
         add_loop((Usual){inner.mean, inner.variance, true}, loops, &count);
     }

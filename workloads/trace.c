@@ -49,27 +49,40 @@ static TraceThread *choose_thread(const TraceEvents *events, const char *tid, Wo
         return NULL;
     }
     g_autofree char *chosen = describe(meant->pdata[0]);
-    workload->about =
-        all->len == 1 ? g_strdup_printf("thread %s, the trace's only one", chosen)
-        : tid         ? g_strdup_printf("thread %s, one of %u", chosen, all->len)
-              : g_strdup_printf("thread %s, which has the most spans of %u; --tid picks another", chosen, all->len);
+    workload->about = all->len == 1 ? g_strdup_printf("thread %s, the trace's only one", chosen)
+                      : tid         ? g_strdup_printf("thread %s, one of %u", chosen, all->len)
+                            : g_strdup_printf("thread %s, which has the most spans of %u; --tid picks another, or all",
+                                              chosen, all->len);
     return meant->pdata[0];
 }
 
+static bool replay_all(Workload *workload, const TraceEvents *events, const GPtrArray *threads, GError **error) {
+    if (threads->len > MOST_WORKLOAD_THREADS)
+        return fail_input(error, "--tid all: it has %s threads, and the limit is %s; name one",
+                          count_text(threads->len).text, count_text(MOST_WORKLOAD_THREADS).text);
+    workload->about = g_strdup_printf("all %s threads", count_text(threads->len).text);
+    return trace_lay_out(workload, (TraceThread *const *)threads->pdata, threads->len, events->names, error) &&
+           workload_finish(workload, error);
+}
+
+static void note_recording(Workload *workload) {
+    g_autofree char *about = workload->about;
+    workload->about = g_strconcat("py-spy's recording of ", about, NULL);
+    g_ptr_array_add(
+        workload->warnings,
+        g_strdup("this is a recording, made of py-spy's samples, and not an exact trace. It knows nothing "
+                 "faster than py-spy's period, and its shares have sampling error, which simprof analyze gives"));
+}
+
 static bool replay(Workload *workload, const TraceEvents *events, const char *tid, GError **error) {
-    TraceThread *thread = choose_thread(events, tid, workload, error);
-    if (!thread) return false;
-    if (events->is_recording) {
-        g_autofree char *about = workload->about;
-        workload->about = g_strconcat("py-spy's recording of ", about, NULL);
-        g_ptr_array_add(
-            workload->warnings,
-            g_strdup("this is a recording, made of py-spy's samples, and not an exact trace. It knows nothing "
-                     "faster than py-spy's period, and its shares have sampling error, which simprof analyze gives"));
-    }
     if (events->cut_short)
         g_ptr_array_add(workload->warnings, g_strdup("the trace is cut short; its events were read as far as they go"));
-    return (trace_lay_out(workload, thread, events->names, error) && workload_finish(workload, error)) ||
+    bool wants_all = g_strcmp0(tid, "all") == 0;
+    g_autoptr(GPtrArray) all = find_threads(events, NULL);
+    if (wants_all && all->len > 1) return replay_all(workload, events, all, error);
+    TraceThread *thread = choose_thread(events, wants_all ? NULL : tid, workload, error);
+    if (!thread) return false;
+    return (trace_lay_out(workload, &thread, 1, events->names, error) && workload_finish(workload, error)) ||
            fail_within(error, "thread %s: ", thread->id);
 }
 
@@ -78,7 +91,10 @@ Workload *trace_read(Input *input, const char *tid, GError **error) {
     if (!events) return NULL;
     g_autofree char *name = g_path_get_basename(input_name(input));
     g_autoptr(Workload) workload = workload_new(name);
-    if (replay(workload, events, tid, error)) return g_steal_pointer(&workload);
-    g_prefix_error(error, "%s: ", input_name(input));
-    return NULL;
+    if (!replay(workload, events, tid, error)) {
+        g_prefix_error(error, "%s: ", input_name(input));
+        return NULL;
+    }
+    if (events->is_recording) note_recording(workload);
+    return g_steal_pointer(&workload);
 }

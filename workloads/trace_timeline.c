@@ -5,6 +5,15 @@ enum { SPARE_RESTACKS = 1 << 20 };
 
 #define span_at(spans, index) (&g_array_index(spans, Span, index))
 
+// What the threads of one trace share.
+typedef struct {
+    Workload *workload;
+    const Stacks *names;
+    GArray *activity_of_stack; // uint32_t, plus one; the empty stack's is the idle one
+    size_t unmatched, unclosed, undated;
+    bool untangled;
+} Layout;
+
 G_GNUC_PRINTF(2, 3) static void warn(Workload *workload, const char *format, ...) {
     va_list values;
     va_start(values, format);
@@ -49,9 +58,9 @@ static void reverse_complete_events(GArray *events) {
 }
 
 // Gives each B its end and drops the Es. The events are in order of time.
-static void pair_events(Workload *workload, GArray *events) {
+static void pair_events(Layout *layout, GArray *events) {
     g_autoptr(GPtrArray) open = g_ptr_array_new();
-    size_t kept = 0, unmatched = 0;
+    size_t kept = 0;
     Time last = span_at(events, 0)->end;
     for (size_t i = 0; i < events->len; i++) {
         Span event = *span_at(events, i);
@@ -62,12 +71,11 @@ static void pair_events(Workload *workload, GArray *events) {
         else if (open->len > 0)
             ((Span *)g_ptr_array_steal_index(open, open->len - 1))->end = event.begin;
         else
-            unmatched++;
+            layout->unmatched++;
     }
     g_array_set_size(events, kept);
     for (size_t i = 0; i < open->len; i++) ((Span *)open->pdata[i])->end = last;
-    if (unmatched) warn(workload, "E events with no open B were passed over: %s", count_text(unmatched).text);
-    if (open->len) warn(workload, "spans that never close end with their thread: %s", count_text(open->len).text);
+    layout->unclosed += open->len;
 }
 
 typedef struct {
@@ -79,7 +87,7 @@ typedef struct {
 
 typedef struct {
     Workload *workload;
-    GArray *activity_of_stack; // uint32_t, plus one; the empty stack's is the idle one
+    GArray *activity_of_stack; // the layout's
     OpenSpan *open;            // from 1 to `depth`, over one that never ends
     size_t depth;
     Time now;
@@ -147,12 +155,13 @@ static bool open_span(Sweep *sweep, Function function, Time end, GError **error)
     return true;
 }
 
-static bool sweep_spans(Workload *workload, const GArray *spans, const Stacks *names, GError **error) {
-    g_autoptr(GArray) activity_of_stack = g_array_new(false, true, sizeof(uint32_t));
+static bool sweep_spans(Layout *layout, const GArray *spans, GError **error) {
+    Workload *workload = layout->workload;
+    const Stacks *names = layout->names;
     g_autofree OpenSpan *open = g_new(OpenSpan, MOST_SPAN_DEPTH + 2);
     open[0] = (OpenSpan){NEVER, NEVER, 0, STACK_EMPTY};
     Time first = span_at(spans, 0)->begin, last = first;
-    Sweep sweep = {workload, activity_of_stack, open, 0, first, SPARE_RESTACKS + spans->len, false};
+    Sweep sweep = {workload, layout->activity_of_stack, open, 0, first, SPARE_RESTACKS + spans->len, false};
     for (size_t i = 0; i < spans->len; i++) {
         const Span *span = span_at(spans, i);
         run_until(&sweep, span->begin);
@@ -161,24 +170,67 @@ static bool sweep_spans(Workload *workload, const GArray *spans, const Stacks *n
         last = MAX(last, span->end);
     }
     run_until(&sweep, last);
-    if (sweep.untangled)
-        warn(workload, "spans overlap too much to be a call stack: self shares are exact, but --inclusive counts a "
-                       "span as a caller only of those that it outlasts");
+    layout->untangled |= sweep.untangled;
     return true;
 }
 
-bool trace_lay_out(Workload *workload, TraceThread *thread, const Stacks *names, GError **error) {
-    if (!thread->too_long) {
-        // GLib's sort is stable, so events at one time keep their order.
-        if (writes_callees_first(thread->events)) reverse_complete_events(thread->events);
-        g_array_sort(thread->events, by_begin);
-        pair_events(workload, thread->events);
-        g_array_sort(thread->events, callers_first);
-        if (!sweep_spans(workload, thread->events, names, error)) return false;
+#define TOO_LONG "it lasts over 240h, the longest time; \"ts\" and \"dur\" should be microseconds"
+
+static bool lay_out_thread(Layout *layout, TraceThread *thread, GError **error) {
+    if (thread->too_long) return fail_input(error, TOO_LONG);
+    // GLib's sort is stable, so events at one time keep their order.
+    if (writes_callees_first(thread->events)) reverse_complete_events(thread->events);
+    g_array_sort(thread->events, by_begin);
+    pair_events(layout, thread->events);
+    g_array_sort(thread->events, callers_first);
+    layout->undated += thread->undated;
+    return sweep_spans(layout, thread->events, error) &&
+           (timeline_length(&layout->workload->timeline) <= LONGEST_TIME || fail_input(error, TOO_LONG));
+}
+
+// Each thread keeps its place on the trace's clock. One whose spans take no time is left out.
+static bool lay_out_side_by_side(Layout *layout, TraceThread *const *threads, size_t count, GError **error) {
+    Workload *workload = layout->workload;
+    g_autofree __int128 *begins = g_new0(__int128, count);
+    __int128 first = 0, last = 0;
+    for (size_t i = 0; i < count; i++) {
+        TraceThread *thread = threads[i];
+        if (!lay_out_thread(layout, thread, error)) return fail_within(error, "thread %s: ", thread->id);
+        if (!workload_has_timeline(workload)) continue;
+        __int128 begin = begins[workload->loops->len] = thread->origin + span_at(thread->events, 0)->begin;
+        __int128 end = begin + timeline_length(&workload->timeline);
+        first = workload_has_threads(workload) ? MIN(first, begin) : begin;
+        last = workload_has_threads(workload) ? MAX(last, end) : end;
+        workload_add_traced_loop(workload, thread->name ? thread->name : thread->id);
     }
-    if (thread->too_long || timeline_length(&workload->timeline) > LONGEST_TIME)
-        return fail_input(error, "it lasts over 240h, the longest time; \"ts\" and \"dur\" should be microseconds");
-    if (thread->undated)
-        warn(workload, "X events with no duration were passed over: %s", count_text((double)thread->undated).text);
+    if (last - first > LONGEST_TIME) return fail_input(error, TOO_LONG);
+    for (size_t i = 0; i < workload->loops->len; i++) {
+        ThreadLoop *loop = workload->loops->pdata[i];
+        loop->begin = (Time)(begins[i] - first);
+        loop->period = (Time)(last - first);
+    }
+    return true;
+}
+
+static void add_warnings(const Layout *layout) {
+    Workload *workload = layout->workload;
+    if (layout->unmatched)
+        warn(workload, "E events with no open B were passed over: %s", count_text((double)layout->unmatched).text);
+    if (layout->unclosed)
+        warn(workload, "spans that never close end with their thread: %s", count_text((double)layout->unclosed).text);
+    if (layout->untangled)
+        warn(workload, "spans overlap too much to be a call stack: self shares are exact, but --inclusive counts a "
+                       "span as a caller only of those that it outlasts");
+    if (layout->undated)
+        warn(workload, "X events with no duration were passed over: %s", count_text((double)layout->undated).text);
+}
+
+bool trace_lay_out(Workload *workload, TraceThread *const *threads, size_t count, const Stacks *names, GError **error) {
+    g_autoptr(GArray) activity_of_stack = g_array_new(false, true, sizeof(uint32_t));
+    Layout layout = {workload, names, .activity_of_stack = activity_of_stack};
+    if (count == 1 ? !lay_out_thread(&layout, threads[0], error)
+                   : !lay_out_side_by_side(&layout, threads, count, error))
+        return false;
+    add_warnings(&layout);
     return true;
 }

@@ -1,4 +1,4 @@
-// From one thread's events to a timeline. An instant belongs to the open span that started last.
+// From a thread's events to a timeline. An instant belongs to the open span that started last.
 #pragma once
 
 #include "workloads/trace_events.h"
@@ -6,5 +6,6 @@
 
 enum { MOST_SPAN_DEPTH = 10000 };
 
-// Fills in the workload's stacks, activities, timeline, calls and warnings. The events are rearranged.
-bool trace_lay_out(Workload *workload, TraceThread *thread, const Stacks *names, GError **error);
+// Fills in the workload's stacks, activities, calls and warnings, and its timeline or, for several threads, its loops.
+// The events are rearranged.
+bool trace_lay_out(Workload *workload, TraceThread *const *threads, size_t count, const Stacks *names, GError **error);

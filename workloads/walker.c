@@ -94,14 +94,6 @@ static uint64_t stride(Walker *walker, const WalkerFrame *frame, Time time, Time
     return 0;
 }
 
-static inline bool is_due(Walker *walker, const Step *step) {
-    if (step->chance < 1) return random_uniform(&walker->random) < step->chance;
-    if (step->every == 1) return true;
-    if (++walker->visits[step->number] < step->every) return false;
-    walker->visits[step->number] = 0;
-    return true;
-}
-
 static void wait_for_period(Walker *walker) {
     Time period = walker->workload->period, busy = walker->segment.end - walker->pass_begin;
     Time length = busy <= period ? period : (busy + period - 1) / period * period;
@@ -141,7 +133,7 @@ INLINE void walk(Walker *walker, Time time, Time ticks) {
             continue;
         }
         const Step *step = step_in(frame->step, frame->next++);
-        if (!is_due(walker, step)) continue;
+        if (!step_is_due(step, walker->visits, &walker->random)) continue;
         if (step->steps) {
             walker->frames[++walker->depth] = (WalkerFrame){step, step->repeat - 1, 0};
         } else if (distribution_is_random(&step->time)) {

@@ -2,6 +2,7 @@
 // strides.
 #pragma once
 
+#include "base/arithmetic.h"
 #include "workloads/segment.h"
 
 // A workload with a period starts after one to two times this many of its longest passes.
@@ -45,3 +46,15 @@ void walker_next(Walker *walker);
 
 // Goes on to the first segment that ends after `time` or after `ticks`, or on request to the end of a pass.
 void walker_advance(Walker *walker, Time time, Time ticks, bool stop_at_pass_end);
+
+// Whether a step runs on this visit. `visits` is by step, since it last ran.
+static inline bool step_is_due(const Step *step, uint64_t *visits, Random *random) {
+    if (step->chance < 1) return random_uniform(random) < step->chance;
+    if (step->every == 1) return true;
+    if (++visits[step->number] < step->every) return false;
+    visits[step->number] = 0;
+    return true;
+}
+
+// Sets those counts as they stand after so many visits to a step.
+void set_visits(uint64_t *visits, const Step *step, Wide count, Random *random);

@@ -21,11 +21,10 @@ void walker_start_at(Walker *walker, Random random, Time phase) {
     call_it_zero(walker, phase);
 }
 
-// Sets the counts behind `every` as they stand after so many visits to a step.
-static void set_visits(Walker *walker, const Step *step, Wide visits) {
-    walker->visits[step->number] = visits % step->every;
-    Wide runs = (step->chance < 1 ? random_bits(&walker->random) : visits / step->every) * step->repeat;
-    for (size_t i = 0; step->steps && i < step->steps->len; i++) set_visits(walker, step_in(step, i), runs);
+void set_visits(uint64_t *visits, const Step *step, Wide count, Random *random) {
+    visits[step->number] = count % step->every;
+    Wide runs = (step->chance < 1 ? random_bits(random) : count / step->every) * step->repeat;
+    for (size_t i = 0; step->steps && i < step->steps->len; i++) set_visits(visits, step_in(step, i), runs, random);
 }
 
 static const Step *choose_leaf(Walker *walker) {
@@ -50,7 +49,7 @@ static Wide enter(Walker *walker, const Step *step, const Step *leaf, size_t dep
         while (step_in(step, index)->number > leaf->number) index--;
         run = enter(walker, step_in(step, index), leaf, depth + 1);
         for (size_t i = 0; i < step->steps->len; i++)
-            if (i != index) set_visits(walker, step_in(step, i), run + (i < index));
+            if (i != index) set_visits(walker->visits, step_in(step, i), run + (i < index), &walker->random);
         if (depth > 0) walker->frames[depth] = (WalkerFrame){step, step->repeat - 1 - run % step->repeat, 0};
         walker->frames[depth].next = index + 1;
     } else {
@@ -65,7 +64,7 @@ static Wide enter(Walker *walker, const Step *step, const Step *leaf, size_t dep
 // beside a late pass.
 static Time start_on_period(Walker *walker) {
     const Workload *workload = walker->workload;
-    set_visits(walker, workload_pass(workload), random_bits(&walker->random));
+    set_visits(walker->visits, workload_pass(workload), random_bits(&walker->random), &walker->random);
     double period = (double)workload->period;
     Time span =
         (Time)fmin(ceil(WARM_UP_PASSES * workload->longest_pass / period), floor((double)LONGEST_TIME / period));

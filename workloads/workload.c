@@ -24,6 +24,21 @@ static void free_step(void *step) {
     g_free(step);
 }
 
+static Timeline timeline_new(void) {
+    return (Timeline){g_array_new(false, false, sizeof(Time)), g_array_new(false, false, sizeof(uint32_t))};
+}
+
+static void timeline_clear(Timeline *timeline) {
+    g_clear_pointer(&timeline->ends, g_array_unref);
+    g_clear_pointer(&timeline->activities, g_array_unref);
+}
+
+static void free_loop(void *loop) {
+    timeline_clear(&((ThreadLoop *)loop)->timeline);
+    g_free(((ThreadLoop *)loop)->name);
+    g_free(loop);
+}
+
 Workload *workload_new(const char *name) {
     Workload *workload = g_new(Workload, 1);
     *workload = (Workload){
@@ -32,7 +47,9 @@ Workload *workload_new(const char *name) {
         .activities = g_array_new(false, true, sizeof(Activity)),
         .event_names = g_ptr_array_new_with_free_func(g_free),
         .steps = g_ptr_array_new_with_free_func(free_step),
-        .timeline = {g_array_new(false, false, sizeof(Time)), g_array_new(false, false, sizeof(uint32_t))},
+        .timeline = timeline_new(),
+        .loops = g_ptr_array_new_with_free_func(free_loop),
+        .threads = g_array_new(false, false, sizeof(WorkloadThread)),
         .calls = g_array_new(false, true, sizeof(double)),
         .warnings = g_ptr_array_new_with_free_func(g_free),
     };
@@ -48,8 +65,9 @@ void workload_free(Workload *workload) {
     g_array_unref(workload->activities);
     g_ptr_array_unref(workload->event_names);
     g_ptr_array_unref(workload->steps);
-    g_array_unref(workload->timeline.ends);
-    g_array_unref(workload->timeline.activities);
+    timeline_clear(&workload->timeline);
+    g_ptr_array_unref(workload->loops);
+    g_array_unref(workload->threads);
     g_array_unref(workload->calls);
     g_ptr_array_unref(workload->warnings);
     g_free(workload->mean_time);
@@ -69,14 +87,31 @@ static Step *new_step(Workload *workload, Stack stack) {
     return step;
 }
 
+// With no name, it adds nothing to the stack.
 Step *workload_add_step(Workload *workload, Step *caller, const char *name) {
     if (workload->steps->len == 0) new_step(workload, STACK_EMPTY);
     if (!caller) caller = g_ptr_array_index(workload->steps, 0);
     if (!caller->steps) caller->steps = g_ptr_array_new();
+    Stacks *stacks = workload->stacks;
     Step *step =
-        new_step(workload, stacks_push(workload->stacks, caller->stack, stacks_intern(workload->stacks, name)));
+        new_step(workload, name ? stacks_push(stacks, caller->stack, stacks_intern(stacks, name)) : caller->stack);
     g_ptr_array_add(caller->steps, step);
     return step;
+}
+
+static ThreadLoop *add_loop(Workload *workload, ThreadLoop loop) {
+    g_ptr_array_add(workload->loops, g_memdup2(&loop, sizeof loop));
+    return workload->loops->pdata[workload->loops->len - 1];
+}
+
+ThreadLoop *workload_add_loop(Workload *workload, const char *name) {
+    return add_loop(workload, (ThreadLoop){g_strdup(name), 1, .pass = workload_add_step(workload, NULL, NULL)});
+}
+
+ThreadLoop *workload_add_traced_loop(Workload *workload, const char *name) {
+    ThreadLoop *loop = add_loop(workload, (ThreadLoop){g_strdup(name), 1, .timeline = workload->timeline});
+    workload->timeline = timeline_new();
+    return loop;
 }
 
 void step_make_leaf(Workload *workload, Step *step, Distribution time, Activity activity) {
@@ -87,6 +122,7 @@ void step_make_leaf(Workload *workload, Step *step, Distribution time, Activity 
 }
 
 double workload_segments_in(const Workload *workload, double time) {
-    double each_pass = workload_is_trace(workload) ? workload->timeline.ends->len : workload->pass_visits + 1;
+    double each_pass = workload_is_trace(workload) && !workload_has_threads(workload) ? workload->timeline.ends->len
+                                                                                      : workload->pass_visits + 1;
     return time / workload->mean_pass * each_pass;
 }

@@ -1,10 +1,10 @@
-// What a program does: a tree of steps, a flat timeline of one whole cycle, or both.
+// What a program does: a tree of steps, a flat timeline of one whole cycle, or both; or several threads of these.
 #pragma once
 
 #include "base/distribution.h"
 #include "base/stacks.h"
 
-enum { MOST_FUNCTIONS = 200000, MOST_STEPS = 200000, MOST_DEPTH = 64 };
+enum { MOST_FUNCTIONS = 200000, MOST_STEPS = 200000, MOST_DEPTH = 64, MOST_WORKLOAD_THREADS = 10000 };
 
 // The blocked function of the wait for a period, and of the gaps in a trace.
 #define IDLE_NAME "(idle)"
@@ -33,9 +33,11 @@ struct Step {
     GPtrArray *steps;  // a caller's; NULL in a leaf
     Distribution time; // a leaf's
     uint32_t activity; // a leaf's
+    uint32_t threads;  // each run is done by so many other threads at once; 0 for none
+    bool fresh;        // they are new threads, and not a pool's
     // Set by workload_finish.
     bool random;      // it or a step in it has a chance or a random time
-    double mean_runs; // in a pass, with its repeats
+    double mean_runs; // in a pass, with its repeats and threads
 };
 
 // Segment i runs from ends[i - 1], or 0, to ends[i].
@@ -47,6 +49,28 @@ typedef struct {
 // Lengthens the last segment where the activity is the same.
 void timeline_append(Timeline *timeline, uint32_t activity, Time length);
 Time timeline_length(const Timeline *timeline);
+
+// What `count` threads each do over and over, beside the other loops.
+typedef struct {
+    char *name;
+    uint32_t count;
+    Step *pass;        // NULL in a trace
+    Time period;       // 0 where passes follow each other at once; a trace's is its length
+    Timeline timeline; // a trace's thread, from its first span to its last
+    Time begin;        // of that, in the trace
+    // Set by workload_finish, as if no thread ever waited for a CPU, or for a slower one of its step.
+    double mean_pass, longest_pass, pass_visits;
+} ThreadLoop;
+
+// A place for one thread at a time. Those that run its parallel steps come together: a pool, and then fresh ones.
+typedef struct {
+    const ThreadLoop *loop;
+    uint32_t parent; // NO_THREAD for a loop's own
+    bool fresh;      // each run of a step, or of a trace, gets a new thread here
+    uint32_t first_pooled, first_fresh;
+} WorkloadThread;
+
+#define NO_THREAD UINT32_MAX
 
 typedef struct {
     char *name;
@@ -60,6 +84,10 @@ typedef struct {
     Timeline timeline;      // empty where the steps are random, or a cycle is too long to write out
     GArray *calls;          // double, by Stack: calls in a mean pass. A trace is one pass
     GPtrArray *warnings;    // char *: what a reader had to pass over
+    // Both are empty for one thread. Otherwise there is no `timeline`, and a "pass" is that of the slowest loop.
+    GPtrArray *loops;         // ThreadLoop
+    GArray *threads;          // WorkloadThread; set by workload_finish
+    double mean_busy_threads; // not blocked, with a CPU for each; likewise
     // An instruction loop's activities are its instructions, in the order in which they retire.
     Time cpu_cycle;                // 0 for any other workload
     Distribution instruction_skid; // a random count of instructions; a constant one is part of Activity.blamed
@@ -83,6 +111,12 @@ uint32_t workload_add_activity(Workload *workload, Activity activity);
 // A NULL caller is the pass itself.
 Step *workload_add_step(Workload *workload, Step *caller, const char *name);
 void step_make_leaf(Workload *workload, Step *step, Distribution time, Activity activity);
+
+// One thread's loop, with no steps yet. Its `pass` is the caller for those.
+ThreadLoop *workload_add_loop(Workload *workload, const char *name);
+
+// The same for a thread of a trace. It takes over the workload's timeline, which is left empty.
+ThreadLoop *workload_add_traced_loop(Workload *workload, const char *name);
 
 // A reader's last call: checks the whole, and works out means and the timeline.
 bool workload_finish(Workload *workload, GError **error);
@@ -113,6 +147,18 @@ static inline bool workload_is_trace(const Workload *workload) {
 
 static inline bool workload_has_timeline(const Workload *workload) {
     return workload->timeline.ends->len > 0;
+}
+
+static inline bool workload_has_threads(const Workload *workload) {
+    return workload->loops->len > 0;
+}
+
+static inline const WorkloadThread *workload_thread(const Workload *workload, size_t index) {
+    return &g_array_index(workload->threads, WorkloadThread, index);
+}
+
+static inline Time trace_length(const Workload *trace) {
+    return workload_has_threads(trace) ? workload_thread(trace, 0)->loop->period : timeline_length(&trace->timeline);
 }
 
 static inline bool workload_is_instructions(const Workload *workload) {

@@ -5,12 +5,17 @@
 
 enum { FORMAT_VERSION = 1 };
 
-enum { FILE_NAME, FILE_ABOUT, FILE_PERIOD, FILE_STEPS, FILE_CPU, FILE_INSTRUCTIONS, FILE_VERSION };
-static const char *const FILE_KEYS[] = {"name", "about", "period", "steps", "cpu", "instructions", "version"};
+enum { FILE_NAME, FILE_ABOUT, FILE_PERIOD, FILE_STEPS, FILE_CPU, FILE_INSTRUCTIONS, FILE_VERSION, FILE_THREADS };
+static const char *const FILE_KEYS[] = {"name", "about",        "period",  "steps",
+                                        "cpu",  "instructions", "version", "threads"};
 
-enum { NAME, TIME, STEPS, REPEAT, EVERY, CHANCE, BLOCKED, UNINTERRUPTIBLE, SKID, EVENTS };
-static const char *const STEP_KEYS[] = {"name",   "time",    "steps",           "repeat", "every",
-                                        "chance", "blocked", "uninterruptible", "skid",   "events"};
+enum { LOOP_NAME, LOOP_COUNT, LOOP_PERIOD, LOOP_STEPS };
+static const char *const LOOP_KEYS[] = {"name", "count", "period", "steps"};
+
+enum { NAME, TIME, STEPS, REPEAT, EVERY, CHANCE, BLOCKED, UNINTERRUPTIBLE, SKID, EVENTS, THREADS, FRESH };
+static const char *const STEP_KEYS[] = {"name",  "time",   "steps",   "repeat",
+                                        "every", "chance", "blocked", "uninterruptible",
+                                        "skid",  "events", "threads", "fresh"};
 
 typedef struct {
     const YamlFile *file;
@@ -19,6 +24,14 @@ typedef struct {
 
 static bool parse_chance(const char *text, double *chance, GError **error) {
     return parse_fraction(text, chance, error) && (*chance <= 1 || fail_input(error, "'%s' is over 100%%", text));
+}
+
+static bool parse_thread_count(const char *text, uint32_t *threads, GError **error) {
+    uint64_t count;
+    if (!parse_count(text, &count, error)) return false;
+    *threads = (uint32_t)count;
+    return (count >= 1 && count <= MOST_WORKLOAD_THREADS) ||
+           fail_input(error, "'%s' should be from 1 to %s", text, count_text(MOST_WORKLOAD_THREADS).text);
 }
 
 static bool read_leaf(const Reader *reader, const yaml_node_t **fields, Step *step, Activity activity, GError **error) {
@@ -36,9 +49,10 @@ static bool check_shape(const YamlFile *file, const yaml_node_t *node, const yam
                         : !fields[TIME] && !fields[STEPS] ? "this step needs a time, or steps of its own"
                         : fields[TIME] && fields[STEPS]
                             ? "a step has a time or steps, not both; give the caller's own work a step of its own"
-                        : fields[EVERY] && fields[CHANCE] ? "a step has every or chance, not both"
-                        : fields[EVENTS] && fields[STEPS] ? "events belong on the steps that have a time"
-                                                          : NULL;
+                        : fields[EVERY] && fields[CHANCE]   ? "a step has every or chance, not both"
+                        : fields[EVENTS] && fields[STEPS]   ? "events belong on the steps that have a time"
+                        : fields[FRESH] && !fields[THREADS] ? "fresh needs threads, such as `threads: 1`"
+                                                            : NULL;
     return !fault || fail_at(error, file, node, "%s", fault);
 }
 
@@ -62,6 +76,8 @@ static bool read_step(const Reader *reader, const yaml_node_t *node, Step *calle
     return yaml_file_parse(file, fields[REPEAT], "repeat", parse_positive_count, &step->repeat, error) &&
            yaml_file_parse(file, fields[EVERY], "every", parse_positive_count, &step->every, error) &&
            yaml_file_parse(file, fields[CHANCE], "chance", parse_chance, &step->chance, error) &&
+           yaml_file_parse(file, fields[THREADS], "threads", parse_thread_count, &step->threads, error) &&
+           yaml_file_parse(file, fields[FRESH], "fresh", parse_flag, &step->fresh, error) &&
            yaml_file_parse(file, fields[BLOCKED], "blocked", parse_flag, &activity.blocked, error) &&
            yaml_file_parse(file, fields[UNINTERRUPTIBLE], "uninterruptible", parse_flag, &activity.uninterruptible,
                            error) &&
@@ -86,9 +102,41 @@ static bool parse_words(const char *text, char **words, GError **error G_GNUC_UN
     return true;
 }
 
+static bool read_loop(const Reader *reader, const yaml_node_t *node, GError **error) {
+    const YamlFile *file = reader->file;
+    const yaml_node_t *fields[G_N_ELEMENTS(LOOP_KEYS)] = {0};
+    if (!yaml_file_fields(file, node, "a thread", &(Choices)CHOICES(LOOP_KEYS), fields, error)) return false;
+    if (!fields[LOOP_STEPS])
+        return fail_at(error, file, node, "this thread needs steps, such as `steps: [{name: job, time: 2ms}]`");
+    g_autofree char *unnamed = g_strdup_printf("thread %u", reader->workload->loops->len + 1);
+    ThreadLoop *loop = workload_add_loop(reader->workload, unnamed);
+    return yaml_file_parse(file, fields[LOOP_NAME], "name", parse_words, &loop->name, error) &&
+           yaml_file_parse(file, fields[LOOP_COUNT], "count", parse_thread_count, &loop->count, error) &&
+           yaml_file_parse(file, fields[LOOP_PERIOD], "period", parse_period, &loop->period, error) &&
+           read_steps(reader, fields[LOOP_STEPS], loop->pass, (Activity){0}, 0, error);
+}
+
+static bool read_loops(const Reader *reader, const yaml_node_t **fields, GError **error) {
+    const YamlFile *file = reader->file;
+    const yaml_node_t *list = fields[FILE_THREADS];
+    if (list->type == YAML_SCALAR_NODE)
+        return fail_at(
+            error, file, list,
+            "threads is a list here, such as `threads: [{count: 4, steps: [...]}]`; a number belongs on a step");
+    if (fields[FILE_STEPS] || fields[FILE_INSTRUCTIONS])
+        return fail_at(error, file, list, "a workload has threads or %s, not both",
+                       fields[FILE_STEPS] ? "steps" : "instructions");
+    if (fields[FILE_PERIOD])
+        return fail_at(error, file, fields[FILE_PERIOD], "with threads, period belongs on each thread that has one");
+    size_t length = yaml_file_length(file, list, "threads", error);
+    for (size_t i = 0; i < length; i++)
+        if (!read_loop(reader, yaml_file_item(file, list, i), error)) return false;
+    return length > 0;
+}
+
 static bool check_kind(const YamlFile *file, const yaml_node_t *root, const yaml_node_t **fields, GError **error) {
     const yaml_node_t *loop = fields[FILE_INSTRUCTIONS];
-    if (!loop && !fields[FILE_STEPS])
+    if (!loop && !fields[FILE_STEPS] && !fields[FILE_THREADS])
         return fail_at(error, file, root,
                        "a workload needs steps, such as `steps: [{name: hot, time: 200us}]`, or instructions");
     if (loop && fields[FILE_STEPS]) return fail_at(error, file, loop, "a workload has steps or instructions, not both");
@@ -116,8 +164,10 @@ static bool read_file(const Reader *reader, GError **error) {
            yaml_file_parse(file, fields[FILE_NAME], "name", parse_words, &workload->name, error) &&
            yaml_file_parse(file, fields[FILE_ABOUT], "about", parse_words, &workload->about, error) &&
            yaml_file_parse(file, fields[FILE_PERIOD], "period", parse_period, &workload->period, error) &&
-           (fields[FILE_STEPS] ? read_steps(reader, fields[FILE_STEPS], NULL, (Activity){0}, 0, error)
-                               : read_instructions(file, fields[FILE_CPU], fields[FILE_INSTRUCTIONS], workload, error));
+           (fields[FILE_THREADS] ? read_loops(reader, fields, error)
+            : fields[FILE_STEPS]
+                ? read_steps(reader, fields[FILE_STEPS], NULL, (Activity){0}, 0, error)
+                : read_instructions(file, fields[FILE_CPU], fields[FILE_INSTRUCTIONS], workload, error));
 }
 
 Workload *workload_from_yaml(const YamlFile *file, GError **error) {

@@ -36,6 +36,8 @@ static bool describe_profiler(size_t index, json_object *entry, GString *words, 
     put_text(entry, "clock", clock);
     put_text(entry, "idle", preset->sampler.drop_idle ? "drop" : "keep");
     put_time(entry, "tick_s", preset->sampler.tick);
+    put_text(entry, "timer", choice_name(&SCOPE_CHOICES, preset->sampler.scope));
+    put_text(entry, "accounting", choice_name(&ACCOUNTING_CHOICES, preset->sampler.accounting));
     put_text(entry, "leaves_out", preset->leaves_out);
     put_text(entry, "source", preset->source);
     g_string_printf(words, "%s, %s, %s clock. %s Leaves out: %s From %s.", rate_text(preset->sampler.period).text,

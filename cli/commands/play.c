@@ -1,7 +1,8 @@
 #include "cli/options/model_options.h"
 #include "cli/output/text.h"
+#include "cli/pages/thread_words.h"
 #include "hardware/playable.h"
-#include "hardware/player.h"
+#include "hardware/thread_player.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@ static const OptionGroup OWN_OPTIONS = {
     "Run",
     (const Option[]){
         {"duration", "TIME", "how long to play (10s, or a trace's length)", NULL},
-        {"phase", "TIME", "start this far into the workload (at random)", NULL},
+        {"phase", "TIME", "start this far into the workload (at random; 0 for --tid all)", NULL},
         {"pace", "NAME", "clock: steps end at deadlines; work: interruptions delay them (clock; work for a trace)",
          &PACE_CHOICES},
         {"clock", "NAME", "cpu: shares of the time awake, as perf sees them; wall: of all the time (cpu)",
@@ -57,10 +58,13 @@ static void put_shares(const Player *player, const Setup *setup, const double *s
     }
 }
 
-static void write_page(const Player *player, const double *shares, const double *planned, size_t top, Report *report) {
+static void write_page(const Player *player, const Setup *setup, const double *shares, const double *planned,
+                       size_t top, Report *report) {
     const IndexedTimeline *timeline = player->timeline;
     g_autofree char *name = text_fitted(timeline->workload->name, 50);
-    report_line(report, "Played %s for %s.", name, time_text(player->length).text);
+    g_autofree char *threads = threads_words(timeline->workload, setup);
+    report_line(report, "Played %s for %s%s%s.", name, time_text(player->length).text, threads ? ", with " : "",
+                threads ? threads : "");
     g_autofree Shortlist *shown = shortlist(shares, timeline->labels->function_count, top, LARGEST_FIRST);
     g_autoptr(Table) table = table_new();
     for (size_t i = 0; i < shown->count; i++) {
@@ -70,7 +74,7 @@ static void write_page(const Player *player, const double *shares, const double 
     }
     table_leaves_out(table, shown->left_out);
     if (shown->count > 0) report_table(report, table);
-    double absent = (double)player->absent / (double)player->length;
+    double absent = (double)player->absent / (double)player->length / setup_cpus(setup, timeline->workload);
     if (absent >= 0.01)
         report_paragraph(report, "The CPU was elsewhere for %s of the run, which counts toward no function.",
                          percent_text(absent).text);
@@ -81,15 +85,35 @@ static void write_page(const Player *player, const double *shares, const double 
     report_conclusion(report, shown->count > 0 ? words : "No function ran in this window; lengthen --duration.");
 }
 
-static void report_shares(const Player *player, const Setup *setup, size_t top, Report *report) {
+static bool play_one_thread(Player *player, const Setup *setup, double *planned, Progress progress, GError **error) {
     size_t count = player->timeline->labels->function_count;
-    g_autofree double *shares = g_new(double, count), *planned = g_new(double, count);
+    player_prepare(player, setup, 0);
+    stopwatch_reset(&player->watch, 0);
+    if (!player_play(player, setup, NULL, progress, error)) return false;
     g_autofree uint64_t *ticks = g_new(uint64_t, count + 1);
-    player_true_shares(player, shares);
     player_planned_ticks(player, setup, 0, ticks);
     for (size_t i = 0; i < count; i++) planned[i] = (double)ticks[i] / (double)ticks[count];
-    put_shares(player, setup, shares, planned, report);
-    write_page(player, shares, planned, top, report);
+    return true;
+}
+
+// The plan is the simulator's first trial, on as many CPUs as there really are.
+static bool play_threads(Player *player, const Study *study, Setup *setup, double *planned, Report *report,
+                         GError **error) {
+    ThreadConditions conditions;
+    uint32_t cpus = playable_cpus(setup, study->workload);
+    // Where a trace's threads stand at a later instant depends on how they have shared the CPUs until then.
+    if (workload_is_trace(study->workload) && setup->phase == RANDOM_PHASE) setup->phase = 0;
+    if (cpus < MIN(setup->cpus, study->workload->threads->len))
+        report_warning(report, "--cpus: only %u can be had here", cpus);
+    put_count(report->document, "cpus", setup->cpus = cpus);
+    if (!player_play_threads(player, setup, 0, (ThreadHooks){0}, report->progress, &conditions, error)) return false;
+    put_time(report->document, "waited_s", conditions.waited);
+    Setup unsampled = *setup;
+    unsampled.sampler.period = setup->duration;
+    Study once = study_aside(study, 1);
+    g_autofree Result *result = simulate(&once, &unsampled, (Progress){report->progress.report, 1, 1}, error);
+    for (size_t i = 0; result && i < result->function_count; i++) planned[i] = result->functions[i].true_share;
+    return result != NULL;
 }
 
 static bool run(const Arguments *arguments, Report *report, GError **error) {
@@ -106,10 +130,14 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     const IndexedTimeline *timeline = study_timeline(&model->study, &setup->sampler, error);
     g_autoptr(Player) player = timeline ? player_new(timeline, PIECE_PER_FUNCTION, error) : NULL;
     if (!player || !write_perf_map(player, report, error)) return false;
-    player_prepare(player, setup, 0);
-    stopwatch_reset(&player->watch, 0);
-    if (!player_play(player, setup, NULL, report->progress, error)) return false;
-    report_shares(player, setup, top, report);
+    size_t count = timeline->labels->function_count;
+    g_autofree double *shares = g_new(double, count), *planned = g_new0(double, count);
+    if (workload_has_threads(model->workload) ? !play_threads(player, &model->study, setup, planned, report, error)
+                                              : !play_one_thread(player, setup, planned, report->progress, error))
+        return false;
+    player_true_shares(player, shares);
+    put_shares(player, setup, shares, planned, report);
+    write_page(player, setup, shares, planned, top, report);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/pages/result_document.h"
 #include "cli/pages/result_words.h"
 #include "cli/pages/simulate_page.h"
+#include "cli/pages/thread_words.h"
 #include "cli/pages/trial_files.h"
 #include "cli/views/view.h"
 
@@ -32,12 +33,14 @@ static bool simulate_each(const Model *model, FILE *per_trial, GPtrArray *result
 // A cure is sought only where none of the samplers is sound.
 static bool conclude(const Model *model, const GPtrArray *results, Progress progress, Report *report, GError **error) {
     const Result *last = results->pdata[results->len - 1];
-    bool needs_cure = diagnose(last).finding != FINDING_EMPTY;
+    bool needs_cure = diagnose(last).finding != FINDING_EMPTY && !thread_fault(last);
     for (size_t i = 0; i < results->len; i++) needs_cure &= diagnose(results->pdata[i]).finding != FINDING_SOUND;
     Cure cure;
     if (needs_cure && !find_cure(&model->study, last, progress, &cure, error)) return false;
     g_autofree char *words = conclusion_words(results, needs_cure ? &cure : NULL);
-    report_conclusion(report, words);
+    g_autoptr(GString) whole = g_string_new(words);
+    if (!add_thread_faults(whole, &model->study, results, progress, error)) return false;
+    report_conclusion(report, whole->str);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/pages/validate_page.h"
 #include "experiments/calibrate.h"
 #include "hardware/recorder.h"
+#include "hardware/thread_recorder.h"
 
 #define CALIBRATION_TIME (400 * MILLISECOND)
 
@@ -27,7 +28,7 @@ static bool suits_perf(const SamplerType *type) {
     return type->timer != TIMER_SLEEPS;
 }
 
-static bool check_sampler(const Setup *setup, GError **error) {
+static bool check_sampler(const Setup *setup, bool has_threads, GError **error) {
     const Sampler *sampler = &setup->sampler;
     if (sampler->event)
         return fail_input(error, "--event: a workload's events exist only in a simulation; see --perf-event");
@@ -35,7 +36,8 @@ static bool check_sampler(const Setup *setup, GError **error) {
         g_autofree char *others = samplers_listed(suits_perf);
         return fail_input(error, "--sampler: perf cannot act as a sleeping sampler; use %s", others);
     }
-    if (sampler->tick) return fail_input(error, "--tick: perf's timers wait for no kernel tick; give --tick 0");
+    if (sampler->tick && !has_threads)
+        return fail_input(error, "--tick: perf's timers wait for no kernel tick; give --tick 0");
     if (sampler->period < SHORTEST_TIMER)
         return fail_input(error, "--period: the kernel delivers nothing faster than %s; give that or more",
                           time_text(SHORTEST_TIMER).text);
@@ -56,13 +58,17 @@ static bool check_keeps_up(const Setup *setup, EventSpec event, GError **error) 
                       time_option_text((Time)ceil(least / MICROSECOND) * MICROSECOND).text);
 }
 
-static bool prepare_setups(const Arguments *arguments, Model *model, GError **error) {
+static bool prepare_setups(const Arguments *arguments, Model *model, EventSpec event, GError **error) {
+    bool has_threads = workload_has_threads(model->workload);
     for (size_t i = 0; i < model->setups->len; i++) {
         Setup *setup = model_setup(model, i);
-        if (!check_sampler(setup, error)) return false;
-        if (!argument_given(arguments, "clock") && !argument_given(arguments, "idle") && !setup->preset)
+        if (!check_sampler(setup, has_threads, error)) return false;
+        if (!argument_given(arguments, "clock") && !argument_given(arguments, "idle") && !setup->preset &&
+            setup->sampler.scope != SCOPE_CPU)
             setup->sampler.clock = CLOCK_CPU;
-        if (!check_measurable(&model->study, setup, error)) return false;
+        if (has_threads) setup->cpus = playable_cpus(setup, model->workload);
+        if (setup->sampler.tick && !argument_given(arguments, "tick")) setup->sampler.tick = kernel_tick();
+        if (!check_measurable(&model->study, setup, event, error)) return false;
     }
     return true;
 }
@@ -97,7 +103,7 @@ static bool validate_each(const Arguments *arguments, Model *model, const Valida
         Validation *validation = validate(&study, setup, request, part, error);
         if (!validation) return false;
         g_ptr_array_add(validations, validation);
-        report->negative |= validation->verdict == VERDICT_DISAGREES;
+        report->negative |= verdict_disagrees(validation->verdict);
         if (samples && i == 0)
             write_measured_samples(samples, study_timeline(&study, &setup->sampler, NULL), validation->measured,
                                    request->event);
@@ -118,7 +124,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     request.assumption = assumption;
     put_text(report->settings, "assume", choice_name(&ASSUMPTION_CHOICES, assumption));
     g_autoptr(GPtrArray) validations = g_ptr_array_new_with_free_func((GDestroyNotify)validation_free);
-    if (!prepare_setups(arguments, model, error) ||
+    if (!prepare_setups(arguments, model, request.event, error) ||
         !validate_each(arguments, model, &request, validations, report, error))
         return false;
     put_validations(report, model, validations);

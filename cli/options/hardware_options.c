@@ -10,7 +10,7 @@ const OptionGroup PERF_OPTIONS = {
 bool read_perf_event(const Arguments *arguments, Report *report, EventSpec *event, GError **error) {
     size_t type = 0;
     if (!argument_choice(arguments, "perf-event", &type, error)) return false;
-    *event = (EventSpec){&EVENT_TYPES[type], argument_given(arguments, "precise")};
+    *event = (EventSpec){&EVENT_TYPES[type], .precise = argument_given(arguments, "precise")};
     put_text(report->settings, "perf_event", event->type->name);
     put_flag(report->settings, "precise", event->precise);
     return !event->precise || !event->type->is_clock ||

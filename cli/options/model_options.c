@@ -14,7 +14,8 @@ const OptionGroup WORKLOAD_OPTIONS = {
          "function)",
          &BUILTIN_WORKLOADS},
         {"loop", "TIME", "start each pass on this period or rate, and idle until then", NULL},
-        {"tid", "ID", "a trace's thread, as TID or PID:TID (the one with the most spans)", NULL},
+        {"tid", "ID", "a trace's thread, as TID or PID:TID, or all (the one with the most spans)", NULL},
+        {"cpus", "N", "how many CPUs the workload's threads share (one for each)", NULL},
         {"inclusive", NULL, "count a function whenever it is on the stack", NULL},
         {0},
     }};
@@ -27,7 +28,7 @@ const OptionGroup RUN_OPTIONS = {
                 {"interval", "NAMES", "see simprof list intervals (wilson,robust)", &INTERVAL_CHOICES},
                 {"confidence", "PERCENT", "the intervals' level (95%)", NULL},
                 {"seed", "N", "picks the random numbers (1)", NULL},
-                {"threads", "N", "changes the speed, never the result (all cores)", NULL},
+                {"threads", "N", "simprof's own: changes the speed, never the result (all cores)", NULL},
                 {0},
             }};
 

@@ -1,5 +1,6 @@
 #include "cli/options/sampler_options.h"
 
+#include "cli/options/thread_options.h"
 #include "sim/machine_file.h"
 
 #define DEFAULT_PERIOD MILLISECOND
@@ -27,6 +28,9 @@ const OptionGroup SAMPLER_OPTIONS = {
         {"first", "NAME", "the first sample: random within a period, after one period, or at zero (random)",
          &FIRST_CHOICES},
         {"wakeup", "TIME", "how late the sleep sampler wakes (uniform:0:50us)", NULL},
+        {"timer", "SCOPE", "a timer for each thread, one for the process, or one for each cpu (thread)",
+         &SCOPE_CHOICES},
+        {"per-round", "N", "how many threads the process's wall-clock timer samples each time (all)", NULL},
         {"event", "NAME", "sample every --period of these events instead of by time", NULL},
         {0},
     }};
@@ -35,6 +39,7 @@ const OptionGroup DELIVERY_OPTIONS = {
     "After a sample is due",
     (const Option[]){
         {"tick", "TIME", "notice it only at the next kernel tick (0)", NULL},
+        {"accounting", "NAME", "under --tick, count CPU time exactly or in whole ticks (exact)", &ACCOUNTING_CHOICES},
         {"skid", "TIME",
          "read the stack this much later: a time, or a distribution such as uniform:0:50us; in a loop of instructions "
          "also 9instructions or 200cycles (0)",
@@ -149,8 +154,11 @@ static bool read_setup(const Arguments *arguments, bool swept, Setup *setup, GEr
     if (takes_wakeup(sampler->type)) {
         if (sampler->event)
             return fail_input(error, "--sampler %s goes by time, so it does not go with --event", sampler->type->name);
-        sampler->wakeup = distribution_of(DISTRIBUTION_UNIFORM, 0, DEFAULT_LATEST_WAKEUP);
+        if (distribution_is_zero(&sampler->wakeup))
+            sampler->wakeup = distribution_of(DISTRIBUTION_UNIFORM, 0, DEFAULT_LATEST_WAKEUP);
         if (!argument_distribution(arguments, "wakeup", &sampler->wakeup, error)) return false;
+    } else {
+        sampler->wakeup = constant_time(0);
     }
     uint64_t timers = 0;
     if (takes_timers(sampler->type) && !argument_count(arguments, "timers", 2, MOST_STAGGERED_TIMERS, &timers, error))
@@ -177,7 +185,11 @@ static bool add_setups(const Arguments *arguments, const SetupRequest *request, 
     for (size_t i = 0; i < (count ? count : twin ? 2 : 1); i++) {
         Setup setup = base;
         setup.sampler.type = count ? SAMPLER_TYPES[named[i]] : unnamed[i];
-        if (!read_setup(arguments, request->swept, &setup, error)) return false;
+        if (!read_setup(arguments, request->swept, &setup, error) ||
+            !read_timer_options(arguments, request->workload, &setup, error))
+            return false;
+        if (base.preset && argument_given(arguments, "rate"))
+            setup.sampler.period = preset_period_of_rate(base.preset, setup.sampler.period);
         if (base.preset && i == 0 && twin && !count) setup.sampler.jitter = base.preset->sampler.jitter;
         g_array_append_val(setups, setup);
     }
@@ -194,7 +206,7 @@ static bool check_used(const Arguments *arguments, const char *option, bool (*ta
 
 static Setup default_setup(const SetupRequest *request) {
     bool is_trace = workload_is_trace(request->workload);
-    Time usual_duration = is_trace ? timeline_length(&request->workload->timeline) : DEFAULT_DURATION;
+    Time usual_duration = is_trace ? trace_length(request->workload) : DEFAULT_DURATION;
     return (Setup){.sampler = {.type = &FIXED_SAMPLER, .period = DEFAULT_PERIOD},
                    .duration = request->duration ? request->duration : usual_duration,
                    .phase = RANDOM_PHASE,

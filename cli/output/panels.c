@@ -91,6 +91,11 @@ void panel_start(Panels *panels, const char *title, const char *x_label, const c
 }
 
 // In a terminal each line stands for a round step, so that the axis's numbers are true of their lines.
+void panel_widen_margin(Panels *panels, size_t width) {
+    if (width + 2 > AXIS_MARGIN - 2)
+        plot_add(panels->plot, "set lmargin at screen %g", screen_x(panels, (double)width + 3));
+}
+
 void panel_y_range(Panels *panels, double low, double high) {
     static const double STEPS[] = {1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 15, 20};
     double span = fmax(high - low, 1e-6);

@@ -37,6 +37,9 @@ char *axis_label(const char *quantity, Time unit);
 // panel_start with a time axis from 0 to `span`. Returns the picoseconds in the axis's unit.
 double panel_start_over_time(Panels *panels, const char *title, Time span, const char *y_label, int lines);
 
+// Makes room left of the last panel's graph for names this wide.
+void panel_widen_margin(Panels *panels, size_t width);
+
 // Sets the last panel's y axis to hold these values.
 void panel_y_range(Panels *panels, double low, double high);
 

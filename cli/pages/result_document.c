@@ -2,6 +2,7 @@
 
 #include "cli/output/lazy_rows.h"
 #include "experiments/simulate/diagnosis.h"
+#include "experiments/simulate/thread_faults.h"
 
 static void put_time_or_null(json_object *object, const char *key, bool known, Time time) {
     if (known)
@@ -26,6 +27,11 @@ void put_setup(json_object *object, const Setup *setup) {
     put_time_or_null(object, "phase_s", setup->phase != RANDOM_PHASE, setup->phase);
     put_text(object, "pace", choice_name(&PACE_CHOICES, setup->pace));
     put_time(object, "tick_s", sampler->tick);
+    put_text(object, "accounting", choice_name(&ACCOUNTING_CHOICES, sampler_counts_ticks(sampler)));
+    put_text(object, "timer", choice_name(&SCOPE_CHOICES, sampler->scope));
+    put_number(object, "per_round",
+               sampler->round_limit && sampler_goes_round(sampler) ? (double)sampler->round_limit : NAN);
+    put_number(object, "cpus", setup->cpus ? (double)setup->cpus : NAN);
     put_distribution(object, "skid", &sampler->skid);
     put_number(object, "skid_s", distribution_mean(&sampler->skid) / SECOND);
     put_distribution(object, "cost", &sampler->cost);
@@ -108,8 +114,10 @@ json_object *append_result(json_object *results, const Study *study, const Resul
     put_count(object, "empty_trials", result->empty_trials);
     put_number(object, "samples", result->samples);
     put_number(object, "lost", result->lost);
+    put_number(object, "accounted", result->accounted);
     put_number(object, "overhead", result->overhead);
     put_text(object, "finding", FINDING_NAMES[diagnose(result).finding]);
+    put_text(object, "thread_fault", THREAD_FAULT_NAMES[thread_fault(result)]);
     put_resonance(object, &result->resonance);
     put_lazy_rows(object, "functions",
                   (LazyRows){result->function_count, describe_function, functions_new(study, result), functions_free});

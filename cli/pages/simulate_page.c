@@ -1,6 +1,7 @@
 #include "cli/pages/simulate_page.h"
 
 #include "cli/pages/result_words.h"
+#include "cli/pages/thread_words.h"
 
 #include <math.h>
 
@@ -14,10 +15,12 @@ static void write_heading(const RenderContext *render) {
     bool fewer_trials = !render->trials && first->trials < DEFAULT_TRIALS;
     // Each profiler has its own, in its section's title.
     g_autofree char *timing = first->setup.preset ? NULL : timing_words(&first->setup.sampler);
-    render_heading(render, "%s of %s%s, sampled%s%s by %s timer.", counted((double)first->trials, "run").text,
+    g_autofree char *threads = threads_words(render->model->workload, &first->setup);
+    render_heading(render, "%s of %s%s%s%s, sampled%s%s by %s timer.", counted((double)first->trials, "run").text,
                    time_text(first->setup.duration).text,
-                   fewer_trials ? " (fewer than usual, to stay quick; see --trials)" : "", timing ? " " : "",
-                   timing ? timing : "", first->setup.machine ? "the calibrated" : "an ideal");
+                   fewer_trials ? " (fewer than usual, to stay quick; see --trials)" : "", threads ? ", with " : "",
+                   threads ? threads : "", timing ? " " : "", timing ? timing : "",
+                   first->setup.machine ? "the calibrated" : "an ideal");
 }
 
 static void add_section(Table *table, const Result *result) {
@@ -29,7 +32,10 @@ static void add_section(Table *table, const Result *result) {
                            (result->samples < 10 ? factor_text : count_text)(result->samples).text,
                            result->samples == 1 ? "" : "s");
     double shortfall = 1 - result->samples / result->asked_samples;
-    if (shortfall > NOTABLE_SHORTFALL && (sampler_waits_for_cost(&setup->sampler) || result->lost > 0))
+    if (result->has_threads && result->true_ticks > 0)
+        g_string_append_printf(title, ", which account for %s of the %s", percent_text(result->accounted).text,
+                               setup->sampler.event ? "events" : "time");
+    else if (shortfall > NOTABLE_SHORTFALL && (sampler_waits_for_cost(&setup->sampler) || result->lost > 0))
         g_string_append_printf(title, ", %s%% fewer than asked for", factor_text(100 * shortfall).text);
     if (result->lost > 0) g_string_append_printf(title, ", %s lost", factor_text(result->lost).text);
     if (result->overhead > 0) g_string_append_printf(title, ", %s overhead", percent_text(result->overhead).text);

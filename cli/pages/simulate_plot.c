@@ -1,5 +1,6 @@
 #include "cli/pages/simulate_page.h"
 
+#include "cli/pages/lanes_plot.h"
 #include "experiments/simulate/simulate.h"
 
 enum { PLOTTED_TRIALS = 60, PLOTTED_FUNCTIONS = 7, MOST_EDGES = 200, MOST_SEGMENTS = 1000000 };
@@ -18,7 +19,8 @@ typedef struct {
     size_t shown[PLOTTED_FUNCTIONS], shown_count;        // the largest functions
     double estimates[PLOTTED_FUNCTIONS][PLOTTED_TRIALS]; // of those, in each run
     size_t covered, runs;
-    Interval extent; // of the intervals and the truth
+    Interval extent;   // of the intervals and the truth
+    ThreadLanes lanes; // in place of the signal, where there are threads
 } Picture;
 
 static void add_sample(void *context, const SimulatedSample *sample) {
@@ -74,18 +76,28 @@ static void add_trial(void *context, const Setup *setup G_GNUC_UNUSED, const Tri
                                  fmax(picture->extent.high, fmax(interval.high, truth))};
 }
 
-static bool gather(Picture *picture, Progress progress, GError **error) {
+static bool gather_signal(Picture *picture, Progress progress, GError **error) {
     Setup opening = picture->result->setup;
     double gap = (double)opening.duration / setup_mean_slots(&opening, picture->timeline);
+    if (picture->result->has_threads && !opening.sampler.event) gap = sampler_mean_gap(&opening.sampler);
     double span = CLAMP(PLOTTED_PASSES * picture->timeline->workload->mean_pass, FEWEST_PLOTTED_SAMPLES * gap,
                         MOST_PLOTTED_SAMPLES * gap);
     opening.duration = picture->span = (Time)fmax(fmin(span, (double)opening.duration), 1);
+    picture->lanes.number = picture->number;
+    if (picture->result->has_threads)
+        return gather_lanes(picture->plot, picture->study, &opening, picture->function, progress, &picture->lanes,
+                            error);
     add_signal(picture, &opening);
     // The point off the axes keeps the block from being empty.
     plot_add(picture->plot, "$samples%zu << END\n-1 0", picture->number);
     if (!replay_trial(picture->study, &opening, 0, add_sample, picture, progress, error)) return false;
+    plot_add(picture->plot, "END");
+    return true;
+}
 
-    plot_add(picture->plot, "END\n$intervals%zu << END\n-1 0 0 0 NaN 0\n-1 0 0 0 NaN 1", picture->number);
+static bool gather(Picture *picture, Progress progress, GError **error) {
+    if (!gather_signal(picture, progress, error)) return false;
+    plot_add(picture->plot, "$intervals%zu << END\n-1 0 0 0 NaN 0\n-1 0 0 0 NaN 1", picture->number);
     choose_functions(picture);
     Study few = *picture->study;
     few.trials = MIN(few.trials, PLOTTED_TRIALS);
@@ -103,6 +115,10 @@ static char *followed_name(const Panels *panels, const Picture *picture) {
 static void draw_signal(Panels *panels, const Picture *picture) {
     Plot *plot = panels->plot;
     g_autofree char *name = followed_name(panels, picture);
+    if (picture->result->has_threads) {
+        draw_lanes(panels, picture->study->workload, &picture->lanes, name);
+        return;
+    }
     g_autofree char *title = g_strdup_printf(picture->dense ? "%s switches too often to draw" : "Is %s running?", name);
     panel_start_over_time(panels, title, picture->span, "", 4);
     plot_add(plot, "set yrange [%s]; set ytics ('no' 0, 'yes' 1)", plot->in_terminal ? "-0.34:1.01" : "-0.2:1.2");

@@ -52,11 +52,22 @@ typedef struct {
     const char *event;
     Time period;       // 0 where each sample has its own timer's
     GPtrArray *frames; // by function, once first needed
+    bool names_cpus;
 } SampleFile;
+
+// perf names the CPU only where it samples whole CPUs.
+static bool names_cpus(const Workload *workload, const Sampler *sampler) {
+    return workload_has_threads(workload) && sampler->scope == SCOPE_CPU;
+}
+
+static void write_source(FILE *file, uint32_t thread, bool with_cpu, uint32_t cpu) {
+    fprintf(file, with_cpu ? "simprof %u [%03u] " : "simprof %u ", thread, cpu);
+}
 
 static void write_sample(void *context, const SimulatedSample *sample) {
     const SampleFile *out = context;
-    fprintf(out->file, "simprof 1 %" PRId64 ".%09" PRId64 ": %" PRId64 " %s:\n", sample->time / SECOND,
+    write_source(out->file, sample->id, out->names_cpus, sample->cpu);
+    fprintf(out->file, "%" PRId64 ".%09" PRId64 ": %" PRId64 " %s:\n", sample->time / SECOND,
             sample->time % SECOND / NANOSECOND,
             MAX(((out->period ? out->period : sample->period) + NANOSECOND / 2) / NANOSECOND, 1), out->event);
     for (Stack stack = sample->stack; stack != STACK_EMPTY; stack = stacks_caller(out->stacks, stack)) {
@@ -76,8 +87,10 @@ bool write_samples(FILE *file, const Study *study, const Setup *setup, Progress 
     Time period = sampler_cadence(sampler).timers ? 0 : llround(sampler_mean_gap(sampler));
     g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(frames, (int)stacks_function_count(study->workload->stacks));
-    return replay_trial(study, setup, 0, write_sample,
-                        &(SampleFile){file, study->workload->stacks, event, period, frames}, progress, error);
+    return replay_trial(
+        study, setup, 0, write_sample,
+        &(SampleFile){file, study->workload->stacks, event, period, frames, names_cpus(study->workload, sampler)},
+        progress, error);
 }
 
 void write_measured_samples(FILE *file, const IndexedTimeline *timeline, const Measurement *measured, EventSpec event) {
@@ -89,7 +102,8 @@ void write_measured_samples(FILE *file, const IndexedTimeline *timeline, const M
         const MeasuredSample *sample = &g_array_index(measured->first_run, MeasuredSample, i);
         if (sample->label == LABEL_NONE) continue;
         g_autofree char *name = text_printable(stacks_name(stacks, stacks_top(stacks, stack_of_label[sample->label])));
-        fprintf(file, "simprof 1 %.9f: %" PRId64 " %s: %" PRIx64 " %s (played)\n", to_seconds(sample->time),
+        write_source(file, sample->id, names_cpus(timeline->workload, &measured->result->setup.sampler), sample->cpu);
+        fprintf(file, "%.9f: %" PRId64 " %s: %" PRIx64 " %s (played)\n", to_seconds(sample->time),
                 sample->period / NANOSECOND, event.type->name, sample->address, name);
     }
 }

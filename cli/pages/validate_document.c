@@ -4,7 +4,7 @@
 #include "cli/pages/result_document.h"
 
 const char *verdict_name(Verdict verdict) {
-    return verdict == VERDICT_AGREES ? "agrees" : verdict == VERDICT_DISAGREES ? "disagrees" : "inconclusive";
+    return verdict == VERDICT_AGREES ? "agrees" : verdict_disagrees(verdict) ? "disagrees" : "inconclusive";
 }
 
 static const char *tested_name(const Validation *validation) {
@@ -23,6 +23,10 @@ char *verdict_reason(const Validation *validation) {
     switch (validation->verdict) {
     case VERDICT_DISAGREES:
         return disagreement(validation);
+    case VERDICT_MISCOUNTED:
+        return g_strdup_printf("the samples account for %s of the time on this CPU, where %s was predicted",
+                               percent_text(measured->result->accounted).text,
+                               percent_text(validation->predicted->accounted).text);
     case VERDICT_THROTTLED:
         return g_strdup("the kernel throttled the sampling; lengthen --period, or raise "
                         "kernel.perf_event_max_sample_rate");
@@ -87,6 +91,8 @@ static void append_validation(json_object *results, const Study *study, const Va
     put_count(object, "empty_trials", measured->result->empty_trials);
     put_number(object, "samples", measured->result->samples);
     put_number(object, "samples_predicted", validation->predicted->samples);
+    put_number(object, "accounted", measured->result->accounted);
+    put_number(object, "accounted_predicted", validation->predicted->accounted);
     put_number(object, "achieved_period_s", measured->achieved_period);
     put_count(object, "lost", measured->lost);
     put_count(object, "throttled", measured->throttles);

@@ -2,6 +2,7 @@
 
 #include "cli/output/text.h"
 #include "cli/pages/result_words.h"
+#include "cli/pages/thread_words.h"
 
 enum { MOST_LISTED_RUNS = 30, MOST_COVERAGES = 2 };
 
@@ -14,10 +15,11 @@ static void write_heading(Report *report, const Model *model, const ValidationRe
                                           [ASSUME_POISSON] = " The prediction assumes independent samples.",
                                           [ASSUME_IDEAL] = " The prediction assumes an ideal timer."};
     g_autofree char *name = text_fitted(model->workload->name, 40);
-    report_line(report, "%s on this CPU: %s of %s for each sampler, through %s.%s%s", name,
+    g_autofree char *threads = threads_words(model->workload, model_setup(model, 0));
+    report_line(report, "%s on this CPU: %s of %s for each sampler, %s %s.%s%s", name,
                 counted((double)model->study.trials, "run").text, time_text(model_setup(model, 0)->duration).text,
-                request->event.type->name, model->study.inclusive ? " Shares are inclusive." : "",
-                ASSUMED[request->assumption]);
+                threads ? "with" : "through", threads ? threads : request->event.type->name,
+                model->study.inclusive ? " Shares are inclusive." : "", ASSUMED[request->assumption]);
 }
 
 static void add_errors(Table *table, const Study *study, const FunctionResult *measured,
@@ -78,18 +80,28 @@ static void write_conditions(Report *report, const GPtrArray *validations) {
                 ? NULL
                 : g_strconcat(skid < 0 ? "-" : "", time_text(llround(fabs(skid) * 1e9) * NANOSECOND).text, NULL);
         table_row(table, "sampler", setup_text(setup_of(validation)).text);
-        table_seconds(table, "period\nachieved", measured->achieved_period);
-        table_count(table, "lost", (double)measured->lost);
-        table_count(table, "pre-\nempted", (double)measured->preemptions);
-        table_share(table, "CPU\nabsent", measured->absent);
-        table_share(table, "samples that\nmatch the log", measured->agreement);
-        table_figure(table, "skid\nif not", skid_text);
+        if (measured->result->has_threads) {
+            table_share(table, "time\naccounted for", measured->result->accounted);
+            table_share(table, "in the\nmodel", validation->predicted->accounted);
+            table_count(table, "lost", (double)measured->lost);
+            table_share(table, "CPU\nabsent", measured->absent);
+        } else {
+            table_seconds(table, "period\nachieved", measured->achieved_period);
+            table_count(table, "lost", (double)measured->lost);
+            table_count(table, "pre-\nempted", (double)measured->preemptions);
+            table_share(table, "CPU\nabsent", measured->absent);
+            table_share(table, "samples that\nmatch the log", measured->agreement);
+            table_figure(table, "skid\nif not", skid_text);
+        }
         table_figure(table, "p", isnan(p_value) ? NULL : p_text);
     }
     report_table(report, table);
     report_line(report,
                 "p is from a permutation test of RMSE. \"Disagrees\" needs p of %g or less, and a gap of over %g%%.",
                 FALSE_ALARM_RATE, 100 * CLOSE_RMSE);
+    if (((const Validation *)validations->pdata[0])->measured->result->has_threads)
+        report_line(report, "As sure a gap of over %g%% in the time accounted for disagrees too.",
+                    100 * CLOSE_ACCOUNTED);
 }
 
 // Samplers with the same thing to say share a sentence.
@@ -98,7 +110,7 @@ static void conclude(Report *report, const GPtrArray *validations) {
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < validations->len; i++) {
         const Validation *validation = validations->pdata[i];
-        bool goes_on = i + 1 < validations->len && validation->verdict != VERDICT_DISAGREES &&
+        bool goes_on = i + 1 < validations->len && !verdict_disagrees(validation->verdict) &&
                        validation->verdict == ((const Validation *)validations->pdata[i + 1])->verdict;
         g_string_append_printf(names, "%s%s",
                                !names->len ? ""
@@ -109,7 +121,7 @@ static void conclude(Report *report, const GPtrArray *validations) {
         g_autofree char *reason = verdict_reason(validation);
         if (validation->verdict == VERDICT_AGREES)
             g_string_append_printf(words, "This CPU agrees with the prediction for %s sampling. ", names->str);
-        else if (validation->verdict == VERDICT_DISAGREES)
+        else if (verdict_disagrees(validation->verdict))
             g_string_append_printf(words, "This CPU disagrees with the prediction for %s sampling: %s. ", names->str,
                                    reason);
         else

@@ -46,6 +46,10 @@ bool choose_view(const Arguments *arguments, const Model *model, const View **vi
             return fail_input(error, "--%s does not go with --%s; give one of them", (*view)->option, option);
         if (given) *view = VIEWS[i];
     }
+    if (*view && *view != &WINDOW_VIEW && workload_has_threads(model->workload))
+        return fail_input(error, "--%s follows a single thread; %s", (*view)->option,
+                          workload_is_trace(model->workload) ? "name one with --tid"
+                                                             : "give it one thread's steps as a workload");
     return check_function(arguments, model, *view, error) &&
            (!*view || (*view)->read(arguments, model, settings, error));
 }

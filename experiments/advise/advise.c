@@ -21,17 +21,21 @@ static Workload *plant_function(const IndexedTimeline *timeline, double share) {
     return loop_of_shares((double[]){of_ticks, 1 - of_ticks}, 2, (double)loops[0].length, NULL);
 }
 
-// The wait for a period has no exact mean where random passes can be late, so those shares are measured.
+// The wait for a period has no exact mean where random passes can be late, nor has threads' wait for each other, so
+// those shares are measured.
 static bool find_shares(const Study *study, const IndexedTimeline *timeline, Setup setup, const Goal *goal,
                         Progress progress, double *shares, GError **error) {
     const Workload *workload = study->workload;
     size_t functions = timeline->labels->function_count;
     for (size_t i = 0; i < functions; i++) shares[i] = timeline->long_run_shares[i];
     bool counts_wait = setup.sampler.clock == CLOCK_WALL && !setup.sampler.drop_idle;
-    if (workload_has_timeline(workload) || !workload->period || !counts_wait) return true;
+    if (!workload_has_threads(workload) && (workload_has_timeline(workload) || !workload->period || !counts_wait))
+        return true;
     double passes = fmax(STEPS_IN_LONG_RUN / workload->pass_strides, 1);
-    setup.duration = (Time)fmin(workload->mean_pass * passes, (double)LONGEST_TIME);
-    setup.sampler = (Sampler){&FIXED_SAMPLER, .period = setup.duration};
+    setup.duration = (Time)fmin(workload->mean_pass * passes, (double)LONGEST_TIME / MAX(workload->threads->len, 1));
+    const Sampler *own = &setup.sampler;
+    setup.sampler = (Sampler){&FIXED_SAMPLER,      .period = setup.duration,    .clock = own->clock,
+                              .event = own->event, .drop_idle = own->drop_idle, .scope = own->scope};
     setup.phase = RANDOM_PHASE;
     g_auto(Candidate) long_runs = {0};
     if (!try_candidate(study, &setup, goal, SHARES_EFFORT, progress, &long_runs, error)) return false;

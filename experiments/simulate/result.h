@@ -3,6 +3,7 @@
 
 #include "estimators/interval.h"
 #include "sim/theory/resonance.h"
+#include "sim/thread_counts.h"
 
 // A simulated figure and its Monte Carlo standard error. What cannot be computed is NAN.
 typedef struct {
@@ -34,7 +35,11 @@ typedef struct {
     uint64_t trials, empty_trials;
     double samples, lost; // means of a trial
     double asked_samples; // what the period alone promises
-    double overhead;      // sampling's time over the time sampled
+    double true_ticks;    // that a trial's samples should stand for
+    double accounted;     // samples times the period, over those
+    bool has_threads;
+    ThreadCounts thread_counts; // of all trials
+    double overhead;            // sampling's time over the time sampled
     Resonance resonance;
     size_t function_count;
     FunctionResult functions[];
@@ -51,4 +56,6 @@ typedef struct {
     const double *true_shares; // NAN where the window holds nothing that counts
     const double *estimates;
     const Interval *intervals[MOST_INTERVAL_METHODS];
+    double true_ticks; // that the samples should stand for
+    ThreadCounts thread_counts;
 } TrialOutcome;

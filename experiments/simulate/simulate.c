@@ -120,7 +120,14 @@ static bool run_trial(Worker *worker, uint64_t number, Totals *totals) {
     if (!runner_run(runner, number, (Callbacks){.keep_going = keep_going, .context = worker})) return false;
     const Tally *tally = runner->tally;
     size_t functions = tally->labels->function_count;
-    TrialOutcome outcome = {number, tally, runner->lost, worker->true_shares, worker->estimates, {0}};
+    TrialOutcome outcome = {number,
+                            tally,
+                            runner->lost,
+                            worker->true_shares,
+                            worker->estimates,
+                            {0},
+                            (double)runner->true_ticks[functions],
+                            runner->thread_counts};
     to_shares(runner->true_ticks, runner->true_ticks[functions], functions, worker->true_shares);
     to_shares(tally->hits, tally->samples, functions, worker->estimates);
     for (size_t i = 0; i < study->method_count; i++) {
@@ -196,6 +203,7 @@ Result *predict(const Study *study, const Setup *setup, GError **error) {
     Result *result = g_malloc0(sizeof(Result) + functions * sizeof(FunctionResult));
     result->setup = *setup;
     result->function_count = functions;
+    result->has_threads = workload_has_threads(study->workload);
     result->resonance = find_resonance(timeline, setup);
     // Empty totals make every simulated figure NAN.
     g_autoptr(Totals) none = totals_new(functions, study->method_count);
@@ -209,6 +217,7 @@ Result *predict(const Study *study, const Setup *setup, GError **error) {
     }
     result->samples = setup_mean_slots(setup, timeline) * timeline->counted_ticks / timeline->mean_ticks;
     result->asked_samples = result->samples * sampler_mean_gap(&setup->sampler) / (double)setup->sampler.period;
+    result->accounted = result->samples / result->asked_samples;
     add_design_effects(result, false);
     return result;
 }
@@ -232,13 +241,14 @@ Result *simulate(const Study *study, const Setup *setup, Progress progress, GErr
     }
     result->method = METHOD_NAMES[plan.method];
     totals_conclude(totals, result);
+    // How long threads wait for each other and for CPUs is known only from the trials.
+    if (result->has_threads) result->asked_samples = result->true_ticks / (double)setup->sampler.period;
     add_design_effects(result, true);
     return g_steal_pointer(&result);
 }
 
 typedef struct {
-    void (*call)(void *context, const SimulatedSample *sample);
-    void *context;
+    Callbacks callbacks;
     Progress progress;
 } Replay;
 
@@ -247,17 +257,27 @@ static bool keep_replaying(void *replay, double done) {
 }
 
 static void pass_sample_on(void *replay, const SimulatedSample *sample) {
-    ((Replay *)replay)->call(((Replay *)replay)->context, sample);
+    ((Replay *)replay)->callbacks.sample(((Replay *)replay)->callbacks.context, sample);
+}
+
+static void pass_span_on(void *replay, const ThreadSpan *span) {
+    ((Replay *)replay)->callbacks.span(((Replay *)replay)->callbacks.context, span);
 }
 
 bool replay_trial(const Study *study, const Setup *setup, uint64_t trial,
                   void (*call)(void *context, const SimulatedSample *sample), void *context, Progress progress,
                   GError **error) {
+    return replay_threads(study, setup, trial, (Callbacks){.sample = call, .context = context}, progress, error);
+}
+
+bool replay_threads(const Study *study, const Setup *setup, uint64_t trial, Callbacks asked, Progress progress,
+                    GError **error) {
     Plan plan;
     if (!study_plan(study, setup, &plan, error)) return false;
     if (plan.slots > MOST_RANDOM_SLOTS)
         return fail_input(error, "a run has too many samples to go through one by one; shorten --duration");
     g_autoptr(Runner) runner = runner_new(&plan, tally_shape(plan.slots, 1, 0));
-    Callbacks callbacks = {keep_replaying, pass_sample_on, &(Replay){call, context, progress}};
+    Callbacks callbacks = {keep_replaying, pass_sample_on, &(Replay){asked, progress},
+                           asked.span ? pass_span_on : NULL};
     return runner_run(runner, trial, callbacks) || fail_cancelled(error);
 }

@@ -26,3 +26,7 @@ Result *predict(const Study *study, const Setup *setup, GError **error);
 bool replay_trial(const Study *study, const Setup *setup, uint64_t trial,
                   void (*call)(void *context, const SimulatedSample *sample), void *context, Progress progress,
                   GError **error);
+
+// The same, for a caller that also wants what each thread does. `asked` has no keep_going.
+bool replay_threads(const Study *study, const Setup *setup, uint64_t trial, Callbacks asked, Progress progress,
+                    GError **error);

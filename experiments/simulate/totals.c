@@ -17,7 +17,8 @@ typedef struct {
 struct Totals {
     size_t functions, methods, row_length;
     uint64_t trials, with_truth, with_estimate;
-    double samples, lost;
+    double samples, lost, true_ticks;
+    ThreadCounts thread_counts;
     double *sums;
     Extremes lowest, highest;
     double *example;
@@ -38,7 +39,8 @@ static double *method_row(const Totals *totals, size_t method, size_t index) {
 
 static void clear(Totals *totals) {
     totals->trials = totals->with_truth = totals->with_estimate = 0;
-    totals->samples = totals->lost = 0;
+    totals->samples = totals->lost = totals->true_ticks = 0;
+    totals->thread_counts = (ThreadCounts){0};
     memset(totals->sums, 0, row_count(totals) * totals->row_length * sizeof(double));
     for (size_t i = 0; i < totals->functions; i++) totals->lowest.values[i] = totals->highest.values[i] = INFINITY;
 }
@@ -110,11 +112,18 @@ WIDE_LOOPS static void add_intervals(Totals *totals, size_t method, const double
     }
 }
 
+static void add_thread_counts(ThreadCounts *sum, const ThreadCounts *more) {
+    *sum = (ThreadCounts){sum->ended + more->ended, sum->merged + more->merged, sum->raced + more->raced,
+                          sum->passed_over + more->passed_over, sum->gone + more->gone};
+}
+
 void totals_add(Totals *totals, const TrialOutcome *outcome) {
     size_t functions = totals->functions;
     totals->trials++;
     totals->samples += (double)outcome->tally->samples;
     totals->lost += (double)outcome->lost;
+    totals->true_ticks += outcome->true_ticks;
+    add_thread_counts(&totals->thread_counts, &outcome->thread_counts);
     if (isnan(outcome->true_shares[0])) return;
     totals->with_truth++;
     add_row(row(totals, TRUTH), outcome->true_shares, functions);
@@ -141,6 +150,8 @@ void totals_merge(Totals *totals, Totals *later) {
     totals->with_estimate += later->with_estimate;
     totals->samples += later->samples;
     totals->lost += later->lost;
+    totals->true_ticks += later->true_ticks;
+    add_thread_counts(&totals->thread_counts, &later->thread_counts);
     add_row(totals->sums, later->sums, row_count(totals) * totals->row_length);
     for (size_t i = 0; i < functions; i++) {
         keep_lower(totals->lowest, i, later->lowest.values[i], later->lowest.counts[i]);
@@ -185,6 +196,9 @@ void totals_conclude(const Totals *totals, Result *result) {
     result->trials = totals->trials;
     result->empty_trials = totals->trials - totals->with_estimate;
     result->samples = totals->samples / (double)totals->trials;
+    result->true_ticks = totals->true_ticks / (double)totals->trials;
+    result->accounted = totals->samples * (double)result->setup.sampler.period / totals->true_ticks;
+    result->thread_counts = totals->thread_counts;
     result->lost = totals->lost / (double)totals->trials;
     for (size_t i = 0; i < totals->functions; i++) conclude_function(totals, i, &result->functions[i]);
 }

@@ -6,6 +6,7 @@
 #include "hardware/attribution.h"
 #include "hardware/playable.h"
 #include "hardware/survey.h"
+#include "hardware/thread_recorder.h"
 #include "sim/plan.h"
 #include "sim/schedule.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     const Setup *setup;
     Player *player;
     Recording *recording;
+    ThreadRecording threads; // in its place, where the workload has them
     Tally *tally;
     Estimator *estimators[MOST_INTERVAL_METHODS];
     Interval *intervals;
@@ -29,6 +31,7 @@ typedef struct {
 static void measurer_clear(Measurer *measurer) {
     player_free(measurer->player);
     recording_free(measurer->recording);
+    g_clear_pointer(&measurer->threads.samples, g_array_unref);
     tally_free(measurer->tally);
     for (size_t i = 0; i < MOST_INTERVAL_METHODS; i++) estimator_free(measurer->estimators[i]);
     g_free(measurer->intervals);
@@ -45,6 +48,7 @@ static bool measurer_start(Measurer *measurer, GError **error) {
     if (!timeline || !plan_outline(timeline, measurer->setup, &plan, error)) return false;
     size_t functions = timeline->labels->function_count;
     measurer->recording = recording_new();
+    measurer->threads.samples = g_array_new(false, false, sizeof(ThreadSample));
     Timing timing = sampler_timing(sampler);
     measurer->tally = tally_new(timeline->labels, timing,
                                 interval_tally_shape(study->methods, study->method_count, timing, plan.slots, true));
@@ -63,15 +67,16 @@ static void score_run(Measurer *measurer, uint64_t run, Measurement *measurement
     size_t functions = tally->labels->function_count;
     double *true_shares = measurement->true_shares + run * functions,
            *estimates = measurement->estimates + run * functions;
-    attribute_samples(measurer->player, measurer->recording, measurer->tally, &measurer->attribution);
     player_true_shares(measurer->player, true_shares);
     for (size_t i = 0; i < functions; i++) estimates[i] = (double)tally->hits[i] / (double)tally->samples;
-    TrialOutcome outcome = {run, tally, measurer->recording->lost, true_shares, estimates, {0}};
+    TrialOutcome outcome = {run,         tally,     measurer->recording->lost,
+                            true_shares, estimates, .true_ticks = (double)player_counted_time(measurer->player)};
     for (size_t i = 0; i < study->method_count; i++) {
         Interval *intervals = measurer->intervals + i * functions;
         if (tally->samples) estimator_apply(measurer->estimators[i], tally, intervals);
         outcome.intervals[i] = intervals;
     }
+    measurement->accounted[run] = (double)tally->samples * (double)measurer->setup->sampler.period / outcome.true_ticks;
     totals_add(measurer->totals, &outcome);
     if (study->listener.call) study->listener.call(study->listener.context, measurer->setup, &outcome);
 }
@@ -98,9 +103,10 @@ static void keep_samples(const Measurer *measurer, GArray *kept) {
     for (size_t i = 0; i < samples->len; i++) {
         const Sample *sample = &g_array_index(samples, Sample, i);
         Label label = label_at_address(measurer->player, sample->address);
-        g_array_append_vals(
-            kept, &(MeasuredSample){sample->time, sample->address, label, measurer->recording->periods[sample->timer]},
-            1);
+        g_array_append_vals(kept,
+                            &(MeasuredSample){sample->time, sample->address, label,
+                                              measurer->recording->periods[sample->timer], .id = 1},
+                            1);
     }
 }
 
@@ -133,10 +139,49 @@ static Time spread_phase(const Measurer *measurer, uint64_t run) {
     return (place + cycle - schedule.due % cycle) % cycle;
 }
 
-bool check_measurable(const Study *study, const Setup *setup, GError **error) {
+static bool measure_one_thread(Measurer *measurer, EventSpec event, uint64_t run, Measurement *measurement,
+                               Progress progress, GError **error) {
+    Setup own = *measurer->setup;
+    own.phase = spread_phase(measurer, run);
+    if (!record_run(measurer->player, &own, event, run, measurer->recording, progress, error)) return false;
+    attribute_samples(measurer->player, measurer->recording, measurer->tally, &measurer->attribution);
+    note_conditions(measurer, run, measurement);
+    if (run == 0) keep_samples(measurer, measurement->first_run);
+    return true;
+}
+
+static bool measure_threads(Measurer *measurer, EventSpec event, uint64_t run, Measurement *measurement,
+                            Progress progress, GError **error) {
+    const ThreadRecording *recording = &measurer->threads;
+    if (!record_threads(measurer->player, measurer->setup, event, run, &measurer->threads, progress, error))
+        return false;
+    tally_clear(measurer->tally);
+    for (size_t i = 0; i < recording->samples->len; i++) {
+        const ThreadSample *sample = &g_array_index(recording->samples, ThreadSample, i);
+        Label label = label_at_address(measurer->player, sample->address);
+        tally_add(measurer->tally, label);
+        if (run == 0)
+            g_array_append_vals(measurement->first_run,
+                                &(MeasuredSample){sample->time, sample->address, label, measurer->setup->sampler.period,
+                                                  sample->id, sample->cpu},
+                                1);
+    }
+    tally_finish(measurer->tally);
+    measurement->machines[run] = *measurer->setup->machine;
+    measurement->machines[run].handover = recording->conditions.handover;
+    measurement->lost += recording->lost;
+    measurement->throttles += recording->throttles;
+    measurer->absent += to_seconds(measurer->player->absent);
+    measurer->counted += to_seconds(player_counted_time(measurer->player));
+    return true;
+}
+
+bool check_measurable(const Study *study, const Setup *setup, EventSpec event, GError **error) {
     const IndexedTimeline *timeline =
         check_playable(study->workload, error) ? study_timeline(study, &setup->sampler, error) : NULL;
-    if (!timeline || !check_recordable(timeline, setup, error)) return false;
+    if (!timeline || !(workload_has_threads(study->workload) ? check_threads_recordable(timeline, setup, event, error)
+                                                             : check_recordable(timeline, setup, error)))
+        return false;
     size_t most = MIN(MOST_RUNS, MOST_ESTIMATES / timeline->labels->function_count);
     return study->trials <= most ||
            fail_input(error, "--trials: every run is played and kept; give %s or fewer", count_text((double)most).text);
@@ -148,16 +193,15 @@ Measurement *measure(const Study *study, const Setup *setup, EventSpec event, Pr
     if (!measurer_start(&measurer, error) || !(measurement->result = predict(study, setup, error))) return NULL;
     measurement->true_shares = g_new(double, study->trials * measurement->result->function_count);
     measurement->estimates = g_new(double, study->trials * measurement->result->function_count);
+    measurement->accounted = g_new(double, study->trials);
     measurement->machines = g_new(Machine, study->trials);
     measurement->first_run = g_array_new(false, false, sizeof(MeasuredSample));
     for (uint64_t run = 0; run < study->trials; run++) {
         Progress part = progress_part(progress, (double)run, (double)study->trials);
-        Setup own = *setup;
-        own.phase = spread_phase(&measurer, run);
-        if (!record_run(measurer.player, &own, event, run, measurer.recording, part, error)) return NULL;
+        if (!(workload_has_threads(study->workload) ? measure_threads : measure_one_thread)(&measurer, event, run,
+                                                                                            measurement, part, error))
+            return NULL;
         score_run(&measurer, run, measurement);
-        note_conditions(&measurer, run, measurement);
-        if (run == 0) keep_samples(&measurer, measurement->first_run);
     }
     conclude(&measurer, measurement);
     return g_steal_pointer(&measurement);
@@ -168,6 +212,7 @@ void measurement_free(Measurement *measurement) {
     g_free(measurement->result);
     g_free(measurement->true_shares);
     g_free(measurement->estimates);
+    g_free(measurement->accounted);
     g_free(measurement->machines);
     g_clear_pointer(&measurement->first_run, g_array_unref);
     g_free(measurement);

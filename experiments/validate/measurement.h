@@ -8,12 +8,14 @@ typedef struct {
     Time time;
     uint64_t address;
     Label label;
-    Time period; // of its timer
+    Time period;      // of its timer
+    uint32_t id, cpu; // its thread's, from 1
 } MeasuredSample;
 
 typedef struct {
     Result *result;
     double *true_shares, *estimates; // by run, then function; NAN where a run has none
+    double *accounted;               // by run
     Machine *machines;               // by run: the setup's, with the disturbances that the run itself met
     GArray *first_run;               // MeasuredSample
     double achieved_period;          // seconds, with the luck of the drawn gaps taken out
@@ -25,7 +27,7 @@ typedef struct {
 } Measurement;
 
 // Refuses what could not be recorded or kept, before any time is spent.
-bool check_measurable(const Study *study, const Setup *setup, GError **error);
+bool check_measurable(const Study *study, const Setup *setup, EventSpec event, GError **error);
 
 // The setup has a machine. The study's listener hears of each run.
 Measurement *measure(const Study *study, const Setup *setup, EventSpec event, Progress progress, GError **error);

@@ -98,7 +98,13 @@ static void judge(Validation *validation, uint64_t seed) {
     validation->difference = runs ? compare_runs(runs_of(validation->errors), runs_of(validation->predicted_errors),
                                                  validation->judged_count, &random)
                                   : (Discrepancy){0, NAN, NAN, NAN, false};
-    Conditions conditions = {measured->result->trials, runs, measured->absent, measured->lost, measured->throttles};
+    Conditions conditions = {measured->result->trials, runs, measured->absent, measured->lost,
+                             .throttles = measured->throttles};
+    if (measured->result->has_threads) {
+        conditions.miscounted =
+            accounted_differs(measured->accounted, conditions.runs, validation->predicted->accounted);
+        conditions.empty_as_told = measured->result->samples == 0 && validation->predicted->samples == 0;
+    }
     validation->verdict = reach_verdict(conditions, validation->difference);
 }
 

@@ -10,6 +10,8 @@
 #include "base/arithmetic.h"
 
 #include <glib.h>
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_statistics_double.h>
 
 // The least p that they can give is then a quarter of the false-alarm rate.
 enum { DRAWS_PER_FUNCTION = 4000 };
@@ -71,12 +73,22 @@ Discrepancy compare_runs(Runs measured, Runs predicted, size_t functions, Random
     return worst;
 }
 
+bool accounted_differs(const double *by_run, size_t runs, double predicted) {
+    if (runs < 2) return false;
+    double gap = fabs(gsl_stats_mean(by_run, 1, runs) - predicted),
+           error = gsl_stats_sd(by_run, 1, runs) / sqrt((double)runs);
+    return gap > fmax(CLOSE_ACCOUNTED * predicted, 0.01) &&
+           gap > error * gsl_cdf_tdist_Qinv(FALSE_ALARM_RATE / 2, (double)runs - 1);
+}
+
 // Few runs can refute a model, but cannot bear one out.
 Verdict reach_verdict(Conditions conditions, Discrepancy difference) {
     if (conditions.throttles > 0) return VERDICT_THROTTLED;
     if (conditions.lost > 0) return VERDICT_SAMPLES_LOST;
     if (conditions.absent > MOST_ABSENT) return VERDICT_BUSY;
     if (difference.differs) return VERDICT_DISAGREES;
+    if (conditions.miscounted) return VERDICT_MISCOUNTED;
+    if (conditions.empty_as_told) return conditions.runs >= FEWEST_RUNS ? VERDICT_AGREES : VERDICT_FEW_RUNS;
     if (conditions.runs_with_samples >= FEWEST_RUNS) return VERDICT_AGREES;
     return conditions.runs_with_samples < conditions.runs ? VERDICT_EMPTY_RUNS : VERDICT_FEW_RUNS;
 }

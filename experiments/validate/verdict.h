@@ -13,6 +13,9 @@
 // An RMSE within this share of the prediction agrees, however sure the difference.
 #define CLOSE_RMSE 0.25
 
+// With threads, so does a share of the time accounted for that is within this part of the prediction, or a point of it.
+#define CLOSE_ACCOUNTED 0.1
+
 enum { MOST_JUDGED = 8, FEWEST_RUNS = 20 };
 
 // One run's estimate less its truth, for each function that is judged.
@@ -36,16 +39,23 @@ typedef struct {
 // Each side has a run at least.
 Discrepancy compare_runs(Runs measured, Runs predicted, size_t functions, Random *random);
 
+// Whether the measured runs' shares of the time accounted for differ from the prediction, surely and by enough to
+// matter.
+bool accounted_differs(const double *by_run, size_t runs, double predicted);
+
 typedef struct {
     uint64_t runs, runs_with_samples;
     double absent; // the share of the time in which the CPU was elsewhere
     uint64_t lost, throttles;
+    bool miscounted;    // see accounted_differs
+    bool empty_as_told; // no run had a sample, and none was predicted to
 } Conditions;
 
-// All but the first two are inconclusive.
+// All but the first three are inconclusive.
 typedef enum {
     VERDICT_AGREES,
     VERDICT_DISAGREES,
+    VERDICT_MISCOUNTED, // it disagrees on the time accounted for
     VERDICT_THROTTLED,
     VERDICT_SAMPLES_LOST,
     VERDICT_BUSY,
@@ -54,3 +64,7 @@ typedef enum {
 } Verdict;
 
 Verdict reach_verdict(Conditions conditions, Discrepancy difference);
+
+static inline bool verdict_disagrees(Verdict verdict) {
+    return verdict == VERDICT_DISAGREES || verdict == VERDICT_MISCOUNTED;
+}

@@ -43,7 +43,7 @@ INLINE void deliver(Engine *engine, PendingSample sample) {
         trial->callbacks.sample(trial->callbacks.context,
                                 &(SimulatedSample){sample.time, program_time,
                                                    workload_activity(timeline->workload, seen)->blamed, label,
-                                                   schedule_period(&trial->schedule, sample.timer)});
+                                                   schedule_period(&trial->schedule, sample.timer), .id = 1});
     if (!engine->disturbs || activity->blocked) return;
     delay_program(engine, sample.cost);
     if (engine->sampler->slowdown == 0) return;
@@ -66,7 +66,7 @@ static inline void read_stack(Engine *engine, PendingSample sample) {
 }
 
 INLINE Time draw(Engine *engine, const Distribution *time) {
-    return distribution_is_random(time) ? distribution_draw(time, &engine->random) : time->first;
+    return distribution_time(time, &engine->random);
 }
 
 static inline void start_skid(Engine *engine, PendingSample sample) {
@@ -108,6 +108,20 @@ static void notice_tick(Engine *engine) {
         engine->trial->lost++;
     else
         engine->at_tick.time = tick_at_or_after(engine, engine->cursor->segment.end + engine->delay);
+}
+
+// ITIMER_PROF charges a whole tick to the program whenever one finds it running, and counts nothing else.
+static void count_tick(Engine *engine) {
+    Schedule *schedule = &engine->trial->schedule;
+    Time time = engine->at_tick.time, tick = engine->sampler->tick;
+    bool runs = engine->window_open && !is_asleep(engine);
+    engine->at_tick.time = !engine->window_open ? NEVER
+                           : runs               ? time + tick
+                                                : tick_at_or_after(engine, engine->cursor->segment.end + engine->delay);
+    if (!runs || (engine->counted += tick) < schedule->due) return;
+    PendingSample sample = {time, schedule->cost, schedule->timer};
+    for (schedule_next(schedule); schedule->due <= engine->counted; schedule_next(schedule)) engine->trial->lost++;
+    start_skid(engine, sample);
 }
 
 inline void engine_fall_due(Engine *engine, Time time) {
@@ -186,7 +200,8 @@ static bool handle(Engine *engine, Event event) {
     if (event == WARM) pay_for_cold_caches(engine);
     if (event == RELEASE) release_held(engine);
     if (event == LAND) end_skid(engine);
-    if (event == TICK) notice_tick(engine);
+    if (event == TICK && engine->counts_ticks) count_tick(engine);
+    if (event == TICK && !engine->counts_ticks) notice_tick(engine);
     return event != RARE || handle_rare(engine);
 }
 
@@ -194,7 +209,8 @@ static bool run(Engine *engine) {
     Cursor *cursor = engine->cursor;
     Time time;
     for (Event event; (event = next_event(engine, &time)) != NOTHING;) {
-        Time ticks = engine->window_open ? engine->trial->schedule.due - engine->timer_lag : NEVER;
+        Time ticks =
+            engine->window_open && !engine->counts_ticks ? engine->trial->schedule.due - engine->timer_lag : NEVER;
         cursor_advance(cursor, time, ticks, engine->overrun > 0);
         Time due_time = ticks < cursor->segment.ticks_end ? segment_time_at(&cursor->segment, ticks) : NEVER;
         if (engine->overrun > 0 && cursor_activity(cursor)->ends_pass)
@@ -221,6 +237,7 @@ bool engine_run(Trial *trial) {
         .random = random_stream(setup->seed, trial->number, STREAM_DELIVERY),
         .disturbs = setup_disturbs(setup) || (setup->machine && setup->pace == PACE_WORK),
         .notes_times = trial->tally->shape.run_capacity && (tick || trial->tally->timing.scatter > 0 || setup->machine),
+        .counts_ticks = sampler_counts_ticks(&setup->sampler),
         .window_open = true,
         .close_time = setup->to_completion ? NEVER / 2 : setup->duration,
         .poll_time = trial->callbacks.keep_going ? trial->poll_interval : NEVER,
@@ -235,5 +252,6 @@ bool engine_run(Trial *trial) {
     if (setup->machine) interference_start(&engine);
     engine.rare_time = MIN(engine.poll_time, engine.interruption_time);
     if (tick && setup->phase == RANDOM_PHASE) engine.tick_origin = -(Time)random_below(&engine.random, tick);
+    if (engine.counts_ticks) engine.at_tick.time = tick_at_or_after(&engine, 0);
     return run(&engine);
 }

@@ -5,6 +5,7 @@
 #include "sim/callbacks.h"
 #include "sim/schedule.h"
 #include "sim/setup.h"
+#include "sim/thread_counts.h"
 
 // One trial, ready to run: the cursor and the schedule are at its start, and the tally is clear.
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     Tally *tally;
     uint64_t *true_ticks; // by function, then their total
     uint64_t lost;        // samples that merged with another, or never found a moment to land
+    ThreadCounts thread_counts;
 } Trial;
 
 // False if a callback stopped it.
@@ -24,3 +26,17 @@ bool engine_run(Trial *trial);
 
 // How many interruptions a trial on the setup's machine meets, on average.
 double interference_mean_count(const Setup *setup);
+
+typedef struct {
+    Random random;
+    double preemption_rate, rate; // in a picosecond; `rate` includes the stalls that matter
+    double sleep_share;           // of what a CPU timer counts, the part spent in going to sleep and waking
+} Interference;
+
+typedef struct {
+    Time length;
+    bool preempts;
+} Interruption;
+
+Interference interference_of(const Setup *setup, uint64_t trial);
+Interruption interference_draw(Interference *interference, const Setup *setup);

@@ -14,12 +14,6 @@ typedef struct {
 } PendingSample;
 
 typedef struct {
-    Random random;
-    double preemption_rate, rate; // in a picosecond; `rate` includes the stalls that matter
-    double sleep_share;           // of what a CPU timer counts, the part spent in going to sleep and waking
-} Interference;
-
-typedef struct {
     Trial *trial;
     const Sampler *sampler;
     Cursor *cursor;
@@ -36,6 +30,8 @@ typedef struct {
     GArray *skidding;      // PendingSamples in order of wall time, from `landed` on
     size_t landed;
     Time tick_origin, last_tick, give_up_time;
+    bool counts_ticks; // then `at_tick` is always the next tick, and the timer is `counted`
+    Time counted;
     // The observer's effect.
     Time delay;     // wall time less program time
     Time timer_lag; // the timer less the cursor's ticks

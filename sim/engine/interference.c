@@ -1,11 +1,6 @@
 // What a machine does during a trial: its timer's limits, and its stalls and preemptions.
 #include "sim/engine/engine_state.h"
 
-typedef struct {
-    Time length;
-    bool preempts;
-} Interruption;
-
 // Under deadlines a brief stall shifts nothing, and what it does to a sample is part of the lateness.
 static Time shortest_stall(const Setup *setup) {
     return setup->pace == PACE_WORK ? 0 : SHORTEST_ABSENCE;
@@ -37,14 +32,18 @@ static void await_interruption(Engine *engine, Time now) {
     engine->interruption_time = comes ? time : NEVER;
 }
 
+Interference interference_of(const Setup *setup, uint64_t trial) {
+    double preemption_rate = interruptions_rate(&setup->machine->preemptions, 0);
+    return (Interference){random_stream(setup->seed, trial, STREAM_MACHINE), preemption_rate,
+                          preemption_rate + interruptions_rate(&setup->machine->stalls, shortest_stall(setup)), 0};
+}
+
 void interference_start(Engine *engine) {
     const Setup *setup = engine->trial->setup;
     const Machine *machine = setup->machine;
     const IndexedTimeline *timeline = engine->cursor->timeline;
     Interference *made = &engine->interference;
-    made->random = random_stream(setup->seed, engine->trial->number, STREAM_MACHINE);
-    made->preemption_rate = interruptions_rate(&machine->preemptions, 0);
-    made->rate = made->preemption_rate + interruptions_rate(&machine->stalls, shortest_stall(setup));
+    *made = interference_of(setup, engine->trial->number);
     if (setup->sampler.clock == CLOCK_CPU && !distribution_is_zero(&machine->sleep_cost)) {
         double in_sleeps =
             count_in_sleeps(timeline->workload, (double)distribution_draw(&machine->sleep_cost, &made->random));
@@ -53,7 +52,7 @@ void interference_start(Engine *engine) {
     await_interruption(engine, 0);
 }
 
-static Interruption draw_interruption(Interference *interference, const Setup *setup) {
+Interruption interference_draw(Interference *interference, const Setup *setup) {
     double pick = random_uniform(&interference->random) * interference->rate;
     bool preempts = pick < interference->preemption_rate;
     const Interruptions *list = preempts ? &setup->machine->preemptions : &setup->machine->stalls;
@@ -120,13 +119,14 @@ static bool samples_from_outside(const Sampler *sampler) {
 void interference_interrupt(Engine *engine) {
     const Setup *setup = engine->trial->setup;
     Time now = engine->interruption_time;
-    Interruption interruption = draw_interruption(&engine->interference, setup);
+    Interruption interruption = interference_draw(&engine->interference, setup);
     Time length = interruption.length = MIN(interruption.length, setup->duration - now);
     if (cursor_activity(engine->cursor)->blocked) {
         await_interruption(engine, now);
         return;
     }
-    if (engine->sampler->clock != CLOCK_EVENT && (!interruption.preempts || samples_from_outside(engine->sampler)))
+    if (engine->sampler->clock != CLOCK_EVENT && !engine->counts_ticks &&
+        (!interruption.preempts || samples_from_outside(engine->sampler)))
         run_timer_alone(engine, now, interruption);
     if (setup->pace == PACE_WORK)
         hold_up_program(engine, length);

@@ -4,10 +4,14 @@ const SamplerType *const SAMPLER_TYPES[] = {EACH_SAMPLER(&)};
 
 static const char *const FIRST_NAMES[] = {"random", "period", "zero"};
 static const char *const CLOCK_NAMES[] = {"wall", "cpu"};
+static const char *const SCOPE_NAMES[] = {"thread", "process", "cpu"};
+static const char *const ACCOUNTING_NAMES[] = {"exact", "ticks"};
 
 const Choices SAMPLER_CHOICES = CHOICES_BY_POINTER(SAMPLER_TYPES);
 const Choices FIRST_CHOICES = CHOICES(FIRST_NAMES);
 const Choices CLOCK_CHOICES = CHOICES(CLOCK_NAMES);
+const Choices SCOPE_CHOICES = CHOICES(SCOPE_NAMES);
+const Choices ACCOUNTING_CHOICES = CHOICES(ACCOUNTING_NAMES);
 
 double sampler_mean_gap(const Sampler *sampler) {
     if (!sampler_waits_for_cost(sampler)) return (double)sampler->period;

@@ -28,9 +28,15 @@ typedef struct {
     X FIXED_SAMPLER, X JITTER_SAMPLER, X GRID_SAMPLER, X POISSON_SAMPLER, X STAGGERED_SAMPLER, X SLEEP_SAMPLER
 
 extern const SamplerType EACH_SAMPLER(), *const SAMPLER_TYPES[];
-extern const Choices SAMPLER_CHOICES, FIRST_CHOICES, CLOCK_CHOICES;
+extern const Choices SAMPLER_CHOICES, FIRST_CHOICES, CLOCK_CHOICES, SCOPE_CHOICES, ACCOUNTING_CHOICES;
 
 typedef enum { FIRST_RANDOM, FIRST_PERIOD, FIRST_ZERO } FirstSample;
+
+// Whose a timer is. The process's is shared by all threads on a CPU clock, and goes round them on the wall clock.
+typedef enum { SCOPE_THREAD, SCOPE_PROCESS, SCOPE_CPU } TimerScope;
+
+// How the kernel counts CPU time: exactly, or a whole tick for each that finds a thread running.
+typedef enum { ACCOUNTING_EXACT, ACCOUNTING_TICKS } Accounting;
 
 struct Sampler {
     const SamplerType *type;
@@ -44,6 +50,12 @@ struct Sampler {
     const char *event; // under CLOCK_EVENT
     bool drop_idle;
     Time tick; // 0 for none
+    Accounting accounting;
+    // These matter only where the workload has threads.
+    TimerScope scope;
+    bool inherited;       // each thread's timer starts with a whole period, whatever `first` says
+    uint32_t round_limit; // the most threads that a round samples; 0 for all
+    uint32_t round_batch; // a round is spread over the period, so many threads at a time; 0 for all at once
     Distribution skid, cost;
     double slowdown; // the next `slowdown_for` of the program's work takes this much longer after a sample
     Time slowdown_for;
@@ -56,6 +68,26 @@ static inline bool sampler_waits_for_cost(const Sampler *sampler) {
 
 static inline bool sampler_sleeps_to_tick(const Sampler *sampler) {
     return sampler->tick && sampler->type->timer == TIMER_SLEEPS;
+}
+
+static inline bool sampler_counts_ticks(const Sampler *sampler) {
+    return sampler->accounting == ACCOUNTING_TICKS && sampler->clock == CLOCK_CPU && sampler->tick;
+}
+
+// Whether it can find a thread that has no CPU.
+static inline bool sampler_sees_waiting(const Sampler *sampler) {
+    return sampler->clock == CLOCK_WALL && sampler->scope != SCOPE_CPU;
+}
+
+static inline bool sampler_goes_round(const Sampler *sampler) {
+    return sampler->clock == CLOCK_WALL && sampler->scope == SCOPE_PROCESS;
+}
+
+// Where the workload has threads: the same, with the first sample that its timers really have.
+static inline Sampler sampler_of_each_timer(const Sampler *sampler) {
+    Sampler each = *sampler;
+    if (sampler->inherited && sampler->scope == SCOPE_THREAD) each.first = FIRST_PERIOD;
+    return each;
 }
 
 static inline Cadence sampler_cadence(const Sampler *sampler) {

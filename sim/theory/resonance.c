@@ -75,7 +75,10 @@ Resonance find_resonance(const IndexedTimeline *timeline, const Setup *setup) {
         by_tick.slips |= setup_disturbs(setup) && !timeline->workload->period;
     }
     double gap = program_gap(timeline, setup), samples = setup_mean_slots(setup, timeline);
-    if (!has_no_one_period(sampler) && gap >= 1)
+    // A CPU timer that threads share counts no one thread's loop.
+    bool shared =
+        workload_has_threads(timeline->workload) && sampler->clock == CLOCK_CPU && sampler->scope != SCOPE_THREAD;
+    if (!has_no_one_period(sampler) && gap >= 1 && !shared)
         by_timer = lowest_resonance(timeline, timeline->counter, llround(gap), samples, setup->duration);
     if (setup_disturbs(setup) && !timeline->workload->period && distribution_is_random(&sampler->cost))
         by_timer.slips = true;

@@ -96,6 +96,7 @@ static const char *mse_of_window(Theory *theory, const Aliasing *aliasing, doubl
 
 static const char *why_not(const IndexedTimeline *timeline, const Setup *setup) {
     const Workload *workload = timeline->workload;
+    if (workload_has_threads(workload)) return "there is no formula for threads";
     if (!workload_has_timeline(workload))
         return workload_pass(workload)->random ? "the formulas need a workload without randomness" : TOO_INTRICATE;
     if (!setup_is_plain(setup, timeline) || sampler_cadence(&setup->sampler).irregular)

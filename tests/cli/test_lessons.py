@@ -159,6 +159,24 @@ def correlation(slow, fast):
     assert (round(rates["chase"]["rate"], 1), round(rates["multiply"]["rate"], 1)) == (0.4, 2.9)
 
 
+@claims("about 2.5 CPUs' worth", "about 8 to 1", "80 to 20", "gets both right")
+def shared(parallel, twins):
+    serial = by_name(parallel[0])["serial"]
+    assert serial["mean"] / (1 - serial["mean"]) == pytest.approx(8, abs=0.5)
+    assert [result["thread_fault"] for result in parallel + twins] == ["merging", None, "race", None]
+    assert_mean(by_name(twins[0])["left"], 0.8)
+    assert parallel[1]["finding"] == twins[1]["finding"] == "sound"
+
+
+@claims("never samples one", "a quarter of their time", "as 20%", "account for less", "sees them all")
+def short(own, outliving):
+    perf, go = functions(own, "request")
+    assert perf["highest"] == 0 and go["mean"] == pytest.approx(0.2, abs=0.01)
+    assert go["mean"] * own[1]["accounted"] / go["true_share"] == pytest.approx(0.25, abs=0.01)
+    assert [result["accounted"] for result in own + outliving] == pytest.approx([0.5, 0.62, 1, 1], abs=0.01)
+    assert [result["finding"] for result in outliving] == ["sound", "sound"]
+
+
 def test_every_lesson_has_a_check(simprof):
     assert [lesson["name"] for lesson in simprof.json("demo")["lessons"]] == list(CHECKS)
     assert sorted(entry["name"] for entry in simprof.json("list", "lessons")["entries"]) == sorted(CHECKS)

@@ -99,8 +99,8 @@ def test_everything_listed_can_be_used(simprof):
 
 PRESETS = """perf fixed 4000 cpu, perf-system fixed 4000 drop, bcc fixed 49 drop, parca fixed 19 drop,
     otel-ebpf fixed 20 drop, go fixed 100 cpu, gperftools fixed 100 cpu, async-profiler fixed 100 cpu,
-    jfr sleep 50 wall, v8 sleep 1000 wall, dotnet sleep 1000 wall, firefox fixed 1000 wall, py-spy poisson 100 drop,
-    tachyon fixed 1000 wall, rbspy fixed 99 wall, openbsd jitter 100 wall"""
+    jfr sleep 50 drop, v8 sleep 1000 wall, dotnet sleep 1000 wall, firefox fixed 1000 wall, py-spy poisson 100 drop,
+    tachyon fixed 1000 wall, rbspy fixed 99 wall, openbsd jitter 100 wall, async-profiler-wall fixed 20 wall"""
 
 
 def test_presets_have_their_profilers_timing(simprof):

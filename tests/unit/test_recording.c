@@ -152,7 +152,8 @@ static void records_are_read_round_the_ring(void **state G_GNUC_UNUSED) {
 
 // A clock, passed off as a counter of unknown rate, takes the path that cycles would.
 static void a_counter_is_aimed_by_its_measured_rate(void **state G_GNUC_UNUSED) {
-    EventSpec counter = {&(EventType){"counter", false, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK}, false};
+    EventSpec counter = {&(EventType){"counter", false, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK},
+                         .precise = false};
     PerfEvent *allowed = perf_event_new(counter, 1000000, NULL);
     if (!allowed) skip();
     perf_event_free(allowed);

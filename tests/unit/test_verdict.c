@@ -115,12 +115,21 @@ static void a_gap_too_small_to_matter_is_no_disagreement(void **state G_GNUC_UNU
 
 static void poor_conditions_are_no_evidence(void **state G_GNUC_UNUSED) {
     Discrepancy same = {.differs = false}, apart = {.differs = true};
-    assert_int_equal(reach_verdict((Conditions){30, 30, 0, 0, 1}, apart), VERDICT_THROTTLED);
-    assert_int_equal(reach_verdict((Conditions){30, 30, 0, 1, 0}, same), VERDICT_SAMPLES_LOST);
-    assert_int_equal(reach_verdict((Conditions){30, 30, 0.5, 0, 0}, apart), VERDICT_BUSY);
-    assert_int_equal(reach_verdict((Conditions){30, 10, 0, 0, 0}, same), VERDICT_EMPTY_RUNS);
-    assert_int_equal(reach_verdict((Conditions){5, 5, 0, 0, 0}, same), VERDICT_FEW_RUNS);
-    assert_int_equal(reach_verdict((Conditions){5, 5, 0, 0, 0}, apart), VERDICT_DISAGREES);
+    assert_int_equal(reach_verdict((Conditions){30, 30, 0, 0, .throttles = 1}, apart), VERDICT_THROTTLED);
+    assert_int_equal(reach_verdict((Conditions){30, 30, 0, 1, .throttles = 0}, same), VERDICT_SAMPLES_LOST);
+    assert_int_equal(reach_verdict((Conditions){30, 30, 0.5, 0, .throttles = 0}, apart), VERDICT_BUSY);
+    assert_int_equal(reach_verdict((Conditions){30, 10, 0, 0, .throttles = 0}, same), VERDICT_EMPTY_RUNS);
+    assert_int_equal(reach_verdict((Conditions){5, 5, 0, 0, .throttles = 0}, same), VERDICT_FEW_RUNS);
+    assert_int_equal(reach_verdict((Conditions){5, 5, 0, 0, .throttles = 0}, apart), VERDICT_DISAGREES);
+}
+
+static void the_time_accounted_for_can_disagree(void **state G_GNUC_UNUSED) {
+    const double steady[] = {0.49, 0.5, 0.51, 0.5, 0.5}, noisy[] = {0.1, 0.9, 0.5, 0.2, 0.8};
+    assert_true(accounted_differs(steady, 5, 0.6));
+    assert_false(accounted_differs(steady, 5, 0.55) || accounted_differs(noisy, 5, 0.6));
+    Discrepancy same = {.differs = false};
+    assert_true(verdict_disagrees(reach_verdict((Conditions){30, 30, .miscounted = true}, same)));
+    assert_int_equal(reach_verdict((Conditions){30, 0, .empty_as_told = true}, same), VERDICT_AGREES);
 }
 
 int main(void) {
@@ -131,6 +140,7 @@ int main(void) {
         cmocka_unit_test(twice_the_predicted_error_is_caught),
         cmocka_unit_test(a_gap_too_small_to_matter_is_no_disagreement),
         cmocka_unit_test(poor_conditions_are_no_evidence),
+        cmocka_unit_test(the_time_accounted_for_can_disagree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,15 @@
+order: 16
+question: Can one timer serve all of a program's threads?
+steps:
+  - say: >
+      gperftools has one CPU timer for the whole process, as Go had before 1.18. Today's Go has one for each thread.
+      Here one thread does some work, and then 24 threads do as much again.
+    run: simprof --workload parallel --profiler gperftools,go --interval wilson --trials 200
+    plot: --panels signal,estimates
+  - say: Two threads lose no samples, but they race for each one.
+    run: simprof --workload twins --profiler gperftools,go --interval wilson --trials 200
+    plot: --panels estimates
+answer: >
+  No. A shared timer gives one signal a tick, so it sees about 2.5 CPUs' worth of any parallel work, and equal halves
+  read as about 8 to 1. Even two equal threads read as 80 to 20, since one CPU usually takes the signal. A timer for
+  each thread gets both right.
