@@ -18,7 +18,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 Cell = list[str]
-TRIALS, ANALYZED = 200, int(os.environ.get("ANALYZED", 4))
+TRIALS, ANALYZED = 400, int(os.environ.get("ANALYZED", 4))
 
 
 def cuts(rng: random.Random, total: float, count: int) -> list[float]:
