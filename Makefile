@@ -9,8 +9,10 @@ FUZZ_SEED ?= 0
 # What `make setup` installs. DEV=1 adds what lint, sanitize, fuzz and bench need, and what some tests skip without.
 PACKAGES := build-essential pkg-config libgsl-dev libglib2.0-dev libyaml-dev libjson-c-dev zlib1g-dev gnuplot-nox \
             libprotobuf-c-dev protobuf-c-compiler libcmocka-dev python3-pytest parallel
+# Debian's name for perf, then Ubuntu's. Only `simprof record` and reading perf.data need it.
+PERF_PACKAGES := linux-perf linux-tools-generic
 DEV_PACKAGES := clang clang-format clang-tidy libomp-dev libclang-rt-dev flake8 mypy python3-numpy python3-simpy3 \
-                linux-perf mawk man-db zsh locales git golang-go google-perftools ruby-stackprof
+                mawk man-db zsh locales git golang-go google-perftools ruby-stackprof
 LIBRARIES := gsl glib-2.0 yaml-0.1 json-c zlib libprotobuf-c
 FOLDERS := base samples estimators workloads sim hardware experiments cli
 
@@ -52,6 +54,10 @@ setup:
 	    dpkg-query -W -f '$${db:Status-Status}' $$package 2>/dev/null | grep -qx installed || echo $$package; done); \
 	[ -z "$$missing" ] || { as_root=$$([ $$(id -u) = 0 ] || echo sudo); $$as_root apt-get update && \
 	    $$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; }
+	@command -v perf >/dev/null || { as_root=$$([ $$(id -u) = 0 ] || echo sudo); $$as_root apt-get update; \
+	    for package in $(PERF_PACKAGES); do \
+	        $$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$package && exit; \
+	    done; echo "perf could not be installed, and simprof record needs it"; }
 
 run: $(BUILD)/simprof
 	$< --period 1ms --jitter 5%

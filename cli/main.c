@@ -20,9 +20,15 @@ static void complain(const char *kind, const char *message) {
     fputs(line->str, stderr);
 }
 
-static GString *answer(const char *const *words, bool *negative, GError **error) {
-    if (g_strv_contains(words, "--version")) return g_string_new("simprof " SIMPROF_VERSION "\n");
-    bool wants_help = g_strv_contains(words, "--help") || g_strv_contains(words, "-h");
+// What follows -- belongs to a recorded program.
+static bool has_option(const char *const *words, const char *option) {
+    while (*words && !g_str_equal(*words, "--") && !g_str_equal(*words, option)) words++;
+    return g_strcmp0(*words, option) == 0;
+}
+
+static GString *answer(const char *const *words, int *status, GError **error) {
+    if (has_option(words, "--version")) return g_string_new("simprof " SIMPROF_VERSION "\n");
+    bool wants_help = has_option(words, "--help") || has_option(words, "-h");
     if (g_strcmp0(*words, "help") == 0) {
         wants_help = true;
         words++;
@@ -40,7 +46,8 @@ static GString *answer(const char *const *words, bool *negative, GError **error)
         g_string_truncate(out, 0);
     }
     for (size_t i = 0; out && i < report->warnings->len; i++) complain("warning: ", report->warnings->pdata[i]);
-    *negative = report && report->negative;
+    if (out && report->failure) complain("", report->failure);
+    if (out) *status = report->failure ? EXIT_FAILURE : report->negative ? EXIT_NEGATIVE : EXIT_SUCCESS;
     return out;
 }
 
@@ -57,13 +64,14 @@ int main(int count, char **words) {
     signal(SIGXFSZ, SIG_IGN);
 
     g_autoptr(GError) error = NULL;
-    bool negative = false;
-    g_autoptr(GString) out = answer((const char *const *)words + (count > 0), &negative, &error);
+    int status = EXIT_SUCCESS;
+    g_autoptr(GString) out = answer((const char *const *)words + (count > 0), &status, &error);
     if (!out && progress_bar_stop_signal()) {
-        complain("", "interrupted; no file was changed");
+        bool records = count > 1 && g_str_equal(words[1], "record");
+        complain("", records ? "interrupted; what was recorded is kept" : "interrupted; no file was changed");
         return 128 + progress_bar_stop_signal();
     }
-    if (out && print(out, &error)) return negative ? EXIT_NEGATIVE : EXIT_SUCCESS;
+    if (out && print(out, &error)) return status;
     g_assert(error);
     complain("", error->message);
     return error->domain == SIMPROF_ERROR ? error->code : EXIT_FAILURE;

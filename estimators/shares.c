@@ -63,7 +63,7 @@ void shares_sort(GArray *shares) {
 // shares that count is not kept, and the most that it can be stands in.
 static bool is_surely_larger(const Share *larger, const Share *smaller, Confidence confidence, double unseen) {
     double samples = fmin(larger->effective_samples, smaller->effective_samples), sum = larger->share + smaller->share;
-    return (larger->share - smaller->share - smaller->cut - unseen / (1 - unseen)) * samples - 1 >
+    return (larger->share - larger->first - smaller->share - smaller->cut - unseen / (1 - unseen)) * samples - 1 >
            confidence.z * sqrt(fmin(sum, 2 - sum) * samples);
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     double weighted_samples;  // as many samples of equal weight would say as much of this share
     double effect;            // its own design effect, from their order
     double effective_samples; // as many independent ones would, all things considered
-    double cut;               // the share in cut stacks that do not show it, and may have lost it
+    double cut;               // the share that may be its own too: cut stacks that do not show it, and others' `first`
+    double first;             // the part of its share that is in new threads' first samples, and may be another's
     Interval interval;
     Interval narrow;              // if long stays are the program's phases, and long gaps its waits
     size_t best_rank, worst_rank; // from 1

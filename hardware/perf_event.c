@@ -42,6 +42,12 @@ int perf_event_open_bare(EventSpec spec, uint64_t period) {
     return open_event(spec, period, false);
 }
 
+bool perf_event_may_sample_kernel(void) {
+    struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE, .size = sizeof attributes, .disabled = true};
+    int descriptor = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return descriptor >= 0 && close(descriptor) == 0;
+}
+
 static bool explain_denial(int cause, GError **error) {
     g_autofree char *text = NULL;
     g_file_get_contents("/proc/sys/kernel/perf_event_paranoid", &text, NULL, NULL);

@@ -46,6 +46,9 @@ PerfEvent *perf_event_new(EventSpec spec, uint64_t period, GError **error);
 void perf_event_free(PerfEvent *event);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfEvent, perf_event_free)
 
+// Whether this user may sample the kernel's code too.
+bool perf_event_may_sample_kernel(void);
+
 // Another timer with a period of its own, whose samples join the same ring.
 bool perf_event_add_timer(PerfEvent *event, EventSpec spec, uint64_t period, GError **error);
 // The descriptor of a disabled event with no ring, to signal its overflows; or -1 and errno.

@@ -156,10 +156,12 @@ static inline void put_in_order(Builder *builder, Stack stack, const Thread *thr
         profile->earliest_ns = profile->earliest_ns == NO_TIME ? time_ns : MIN(profile->earliest_ns, time_ns);
         profile->latest_ns = MAX(profile->latest_ns, time_ns);
     }
+    builder->unchosen += !thread->chosen;
     if (!thread->chosen) return;
     if (profile->order->len < MOST_ORDERED_SAMPLES) {
         float gap = profile->previous_ns == NO_TIME || time_ns == NO_TIME ? 0 : (float)(time_ns - profile->previous_ns);
-        g_array_append_vals(profile->order, &(OrderedSample){stack, thread->source, 2 * builder->longest_ns < gap, gap},
+        g_array_append_vals(profile->order,
+                            &(OrderedSample){stack, thread->source, 2 * builder->longest_ns < gap, builder->timer, gap},
                             1);
     }
     builder->longest_ns = 0;

@@ -19,6 +19,8 @@ typedef struct {
     GArray *spelled;     // Function, by spelling
     GByteArray *marks;   // by Function
     GArray *idle_weight; // double, by Stack
+    uint8_t timer;       // of the next sample, where a reader knows of several
+    double unchosen;     // samples of the threads that were not asked for
 } Builder;
 
 Builder *builder_new(Profile *profile, const ProfileRequest *request);

@@ -28,8 +28,9 @@ typedef struct {
 
 typedef struct {
     Stack stack;             // STACK_EMPTY for a blank: a sample that was taken, and that the request leaves out
-    uint32_t source : 31;    // in Profile.sources
+    uint32_t source : 26;    // in Profile.sources
     uint32_t others_ran : 1; // threads that are left out were sampled through most of its gap
+    uint32_t timer : 5;      // under Profile.staggered_timers
     float gap_ns;            // since the sample before it in the file
 } OrderedSample;
 
@@ -72,9 +73,12 @@ typedef struct {
     GArray *timer_periods_ns;                    // double: where several fixed timers ran at once. Else empty
     double duration_ns;                          // as the file states it, where it has no times; 0 if it does not
     double cpu_time_ns;                          // that the program really used; 0 likewise
-    double lost;                                 // samples that the profiler owns up to losing
-    bool always_samples;                         // it samples a waiting program too, so a long gap is a stall
-    GPtrArray *warnings;                         // char *
+    double cpu_time_error_ns;                    // its standard error
+    double kernel_time_ns;     // that it used beyond that, where simprof record could sample user code alone
+    unsigned staggered_timers; // how many there are at most; 0 under any other sampler
+    double lost;               // samples that the profiler owns up to losing
+    bool always_samples;       // it samples a waiting program too, so a long gap is a stall
+    GPtrArray *warnings;       // char *
 } Profile;
 
 typedef enum { FAMILY_OTHER, FAMILY_PERF, FAMILY_FOLDED } ProfileFamily;

@@ -33,12 +33,23 @@ static void note_gaps(const Profile *profile, double period_ns, Shortfall *short
                silent / (latest - earliest + period_ns));
 }
 
-static Shortfall of_all_samples(const Profile *profile, const Timers *timers, const Timing *timing) {
+static Shortfall of_all_samples(const Profile *profile, const Timers *timers, const Timing *timing,
+                                double first_share) {
     double samples = profile_samples_taken(profile), period = timing->period_ns;
     Shortfall shortfall = {.due = NAN};
     note_cause(&shortfall, SHORTFALL_LOST, profile->lost / (samples + profile->lost));
     if (period == 0) return shortfall;
-    if (profile->cpu_time_ns > 0) {
+    // Each timer that fired in a thread was left half way to another sample, on average. An exact CPU time says more.
+    double left_over = first_share * profile->total.samples / 2;
+    if (profile->cpu_time_ns == 0 || profile->cpu_time_error_ns > 0)
+        note_cause(&shortfall, SHORTFALL_TASKS, left_over / (samples + left_over));
+    if (profile->cpu_time_ns > 0 && timing->timers) {
+        shortfall.due = profile->cpu_time_ns / period;
+        // A lone thread's last periods are part of its sampling noise.
+        double missing = shortfall.due - samples - profile->timer_periods_ns->len;
+        if (missing > 3 * profile->cpu_time_error_ns / period)
+            note_cause(&shortfall, SHORTFALL_CPU_TIME, missing / (samples + missing));
+    } else if (profile->cpu_time_ns > 0) {
         shortfall.due = profile->cpu_time_ns / period;
         // A tick thins the samples evenly, and each then stands for a tick.
         double due = profile->cpu_time_ns / fmax(period, timing->tick_ns);
@@ -58,8 +69,8 @@ static Shortfall of_all_samples(const Profile *profile, const Timers *timers, co
 }
 
 // All that was missed may have been of the samples that are chosen.
-Shortfall shortfall_of(const Profile *profile, const Timers *timers, const Timing *timing) {
-    Shortfall shortfall = of_all_samples(profile, timers, timing);
+Shortfall shortfall_of(const Profile *profile, const Timers *timers, const Timing *timing, double first_share) {
+    Shortfall shortfall = of_all_samples(profile, timers, timing, first_share);
     double missed = shortfall.missed = shortfall.unseen,
            chosen = profile->total.samples / profile_samples_taken(profile);
     if (chosen < 1) shortfall.unseen = missed / (missed + (1 - missed) * chosen);

@@ -9,6 +9,7 @@ typedef enum {
     SHORTFALL_STALL,    // a sampler that never waits for the program left long gaps
     SHORTFALL_GAPS,     // so did one that does: it was switched off, or the program slept
     SHORTFALL_CPU_TIME, // there are fewer than the CPU time calls for
+    SHORTFALL_TASKS,    // threads ended part of the way through their timers' periods
 } ShortfallCause;
 
 typedef struct {
@@ -19,7 +20,8 @@ typedef struct {
     const char *before;   // the function last seen before the longest gap; borrowed from the profile
 } Shortfall;
 
-Shortfall shortfall_of(const Profile *profile, const Timers *timers, const Timing *timing);
+// `first_share` is that of the samples that were a staggered timer's first in a new thread.
+Shortfall shortfall_of(const Profile *profile, const Timers *timers, const Timing *timing, double first_share);
 
 // Marks the stacks that seem to have lost their outer frames to a limit on depth, and returns that depth, or 0.
 size_t find_cut_stacks(const Profile *profile, bool *cut);

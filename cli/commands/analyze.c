@@ -6,21 +6,11 @@
 
 #include <math.h>
 
-#define DEFAULT_PRECISION 0.01
-#define FINEST_PRECISION 1e-6
-
 static const OptionGroup OWN_OPTIONS = {
     "Profile", (const Option[]){
                    {"precision", "PERCENT", "say how long to record for intervals of this much each way (1%)", NULL},
                    {0},
                }};
-
-static bool read_precision(const Arguments *arguments, double *precision, GError **error) {
-    *precision = DEFAULT_PRECISION;
-    if (!argument_fraction(arguments, "precision", precision, error)) return false;
-    return (*precision >= 0.999 * FINEST_PRECISION && *precision < 0.5) ||
-           fail_input(error, "--precision: give from 0.0001%% to under 50%%, such as 1%%");
-}
 
 // With several runs, the keys of the first are replaced by those of all.
 static void put_findings(json_object *document, const Estimate *estimate) {
@@ -39,6 +29,12 @@ static void put_findings(json_object *document, const Estimate *estimate) {
                first->timing.period_ns > 0 ? GOLDEN_FRACTION * 1e9 / first->timing.period_ns : NAN);
     put_number(document, "samples_needed", ceil(estimate->growth * estimate->samples));
     put_number(document, "duration_needed_s", estimate->growth * estimate->duration_s);
+    double cpu_time_ns = 0;
+    for (size_t i = 0; i < estimate->runs->len; i++) {
+        double own = ((const Analysis *)estimate->runs->pdata[i])->profile->cpu_time_ns;
+        cpu_time_ns += own > 0 ? own : NAN;
+    }
+    put_number(document, "cpu_time_s", cpu_time_ns / 1e9);
     json_object *runs = put_array(document, "runs");
     for (size_t i = 0; i < estimate->runs->len; i++) put_recording(append_object(runs), estimate->runs->pdata[i]);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 static bool takes_file(const char *value) {
-    return value && (strstr(value, "FILE") || strstr(value, "BEFORE"));
+    return value && (strstr(value, "FILE") || strstr(value, "BEFORE") || strstr(value, "COMMAND"));
 }
 
 static void add_names(GString *out, const Choices *choices) {

@@ -39,17 +39,21 @@ static bool keep_operands(Arguments *arguments, char **left, GError **error) {
 }
 
 // An option whose value ends in "..." takes every word up to the next option, so that a shell's pattern can follow it.
+// One whose value is in brackets is given an empty one where none follows.
 static void add_words(const Arguments *arguments, const char *const *words, GStrvBuilder *line) {
     const char *listing = NULL;
+    bool past_options = false;
     for (const char *const *word = words; *word; word++) {
-        bool is_option = g_str_has_prefix(*word, "--");
+        bool is_option = !past_options && g_str_has_prefix(*word, "--");
+        past_options |= strcmp(*word, "--") == 0;
         if (listing && !is_option && word[-1] != listing) g_strv_builder_add(line, listing);
         g_strv_builder_add(line, *word);
         if (is_option) listing = NULL;
         for (size_t i = 0; is_option && i < arguments->given->len; i++) {
             const Option *option = g_array_index(arguments->given, Given, i).option;
-            if (option->value && g_str_has_suffix(option->value, "...") && strcmp(*word + 2, option->name) == 0)
-                listing = *word;
+            if (!option->value || strcmp(*word + 2, option->name) != 0) continue;
+            if (g_str_has_suffix(option->value, "...")) listing = *word;
+            if (option->value[0] == '[' && (!word[1] || word[1][0] == '-')) g_strv_builder_add(line, "");
         }
     }
 }

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+#define DEFAULT_PRECISION 0.01
+#define FINEST_PRECISION 1e-6
+
 enum { DEFAULT_TOP = 12, MOST_FILES = 1000 };
 
 static const char *const IDLE_NAMES[] = {"keep", "drop"};
@@ -175,15 +178,26 @@ static void warn_of_unmet(Report *report, const char *option, const char *const 
                            option, names[i]);
 }
 
+bool read_precision(const Arguments *arguments, double *precision, GError **error) {
+    *precision = DEFAULT_PRECISION;
+    if (!argument_fraction(arguments, "precision", precision, error)) return false;
+    return (*precision >= 0.999 * FINEST_PRECISION && *precision < 0.5) ||
+           fail_input(error, "--precision: give from 0.0001%% to under 50%%, such as 1%%");
+}
+
+bool read_view(const Arguments *arguments, ProfileView *view, GError **error) {
+    view->top = DEFAULT_TOP;
+    return read_confidence(arguments, &view->confidence, error) &&
+           argument_count(arguments, "top", 1, MOST_PROFILE_FUNCTIONS, &view->top, error);
+}
+
 GPtrArray *open_profiles(const Arguments *arguments, const char *const *paths, ProfileView *view, Report *report,
                          GError **error) {
     size_t files = g_strv_length((char **)paths);
     g_autofree uint64_t *counts = g_new0(uint64_t, files);
     g_auto(GStrv) pids = NULL;
     ProfileRequest request;
-    view->top = DEFAULT_TOP;
-    if (!check_paths(paths, error) || !read_confidence(arguments, &view->confidence, error) ||
-        !argument_count(arguments, "top", 1, MOST_PROFILE_FUNCTIONS, &view->top, error) ||
+    if (!check_paths(paths, error) || !read_view(arguments, view, error) ||
         !read_sample_counts(arguments, files, counts, error) || !read_request(arguments, &request, &pids, error))
         return NULL;
     if (!read_times(arguments, &request, report->settings, error)) return NULL;

@@ -11,6 +11,11 @@ typedef struct {
     uint64_t top; // functions in the table and the plot
 } ProfileView;
 
+bool read_view(const Arguments *arguments, ProfileView *view, GError **error);
+
+// --precision, 1% unless given.
+bool read_precision(const Arguments *arguments, double *precision, GError **error);
+
 // Reads the options, notes them in the settings, and opens each of `paths`, which ends with NULL. Gives Analysis.
 GPtrArray *open_profiles(const Arguments *arguments, const char *const *paths, ProfileView *view, Report *report,
                          GError **error);

@@ -22,6 +22,7 @@ void report_free(Report *report) {
     if (!report) return;
     json_object_put(report->document);
     g_string_free(report->page, true);
+    g_free(report->failure);
     plot_free(report->plot);
     g_ptr_array_unref(report->warnings);
     g_ptr_array_unref(report->files);

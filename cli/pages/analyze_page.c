@@ -111,7 +111,10 @@ static void write_assumption(Report *report, const Estimate *estimate) {
     for (size_t i = 0; i < estimate->runs->len; i++)
         randomised &= timing_is_randomised(&((Analysis *)estimate->runs->pdata[i])->timing);
     if (randomised)
-        report_paragraph(report, "The timing is random and cannot lock onto any program.");
+        report_paragraph(report, "%s",
+                         first->timing.timers ? "The timers' periods are random, so no program can lock onto them all, "
+                                                "and the intervals allow for any one that disagrees."
+                                              : "The timing is random and cannot lock onto any program.");
     else if (estimate->runs->len > 1)
         report_paragraph(report, "%s",
                          estimate->standing ? "In some runs the samples never moved from a few points, so the runs may "
@@ -138,6 +141,40 @@ static void write_assumption(Report *report, const Estimate *estimate) {
             first->too_short ? "" : " whose work is random, which leaves no trace");
 }
 
+// Returns whether it belongs in the conclusion.
+static bool append_accounting(GString *words, const Estimate *estimate) {
+    double sampled_ns = 0, cpu_ns = 0, kernel_ns = 0, error_ns = 0, first = 0;
+    for (size_t i = 0; i < estimate->runs->len; i++) {
+        const Analysis *run = estimate->runs->pdata[i];
+        sampled_ns += profile_samples_taken(run->profile) * run->timing.period_ns;
+        cpu_ns += run->profile->cpu_time_ns > 0 ? run->profile->cpu_time_ns : NAN;
+        error_ns = hypot(error_ns, run->profile->cpu_time_error_ns);
+        kernel_ns += run->profile->kernel_time_ns;
+        first += run->first_share * run->profile->total.samples / estimate->samples;
+    }
+    if (cpu_ns > 0)
+        g_string_append_printf(words, "The samples account for %s of the %s of %s time",
+                               percent_text(fmin(sampled_ns / cpu_ns, 1)).text, seconds_text(cpu_ns / 1e9).text,
+                               kernel_ns > 0 ? "user" : "CPU");
+    if (3 * error_ns > (1 - NEARLY_ALL) * cpu_ns)
+        g_string_append_printf(words, ", which Linux knows only to within %s", seconds_text(3 * error_ns / 1e9).text);
+    if (cpu_ns > 0) g_string_append(words, ". ");
+    bool much_kernel = kernel_ns > (1 - NEARLY_ALL) * cpu_ns, doubtful = estimate->unseen + first > 1 - NEARLY_ALL;
+    if (much_kernel)
+        g_string_append_printf(words, "Shares leave out another %s in the kernel, which this user may not sample. ",
+                               seconds_text(kernel_ns / 1e9).text);
+    if (doubtful && estimate->unseen > 0)
+        g_string_append_printf(words, "The intervals allow for the unseen %s being in any function. ",
+                               percent_text(estimate->unseen).text);
+    if (first > (1 - NEARLY_ALL) / 2)
+        g_string_append_printf(words,
+                               "New threads and processes took %s of the samples as their first, at no random point, "
+                               "and the intervals allow for that%s. ",
+                               percent_text(first).text, doubtful && estimate->unseen > 0 ? " too" : "");
+    if (doubtful) g_string_append(words, "Short tasks lose less at a higher --rate. ");
+    return doubtful || much_kernel;
+}
+
 // Says how many samples were due. Returns whether that belongs in the conclusion.
 static bool append_shortfall(GString *words, const Estimate *estimate) {
     const Analysis *run = estimate->neediest;
@@ -147,6 +184,8 @@ static bool append_shortfall(GString *words, const Estimate *estimate) {
               due = count_text(round(shortfall->due));
     g_autofree char *before = shortfall->before ? name_words(shortfall->before) : g_strdup("an idle spell");
     bool by_tick = run->timing.tick_ns > run->timing.period_ns;
+    if (run->timing.timers && shortfall->cause != SHORTFALL_LOST && shortfall->cause != SHORTFALL_GAPS)
+        return append_accounting(words, estimate);
     if (isnan(shortfall->due) && shortfall->cause == SHORTFALL_NONE) return false;
     if (estimate->runs->len > 1 && (shortfall->unseen > 0 || samples < NEARLY_ALL * shortfall->due))
         g_string_append_printf(words, "%s: ", run->profile->name);
@@ -241,12 +280,16 @@ static void conclude(Report *report, const Estimate *estimate, const char *short
         g_string_append_printf(words, "%s has %s of %s. ", name, range_text(top->interval).text,
                                estimate->runs->len > 1 ? "these runs" : "this run");
     if (estimate->widened && estimate->runs->len > 1)
-        g_string_append(words, "More runs would narrow that.");
+        g_string_append(words, estimate->suspect
+                                   ? "More runs would narrow that, and simprof record -- COMMAND would rule out a lock."
+                                   : "More runs would narrow that.");
     else if (estimate->widened)
-        g_string_append_printf(
-            words, "To settle it, record four or more runs and give them all to simprof analyze: %s.",
-            may_be_phases(estimate) ? "phases repeat, and a lock's shares move" : "each meets the loop at new points");
-    else if (estimate->unseen < precision && !cut)
+        g_string_append_printf(words,
+                               "To settle it, use timers that cannot lock: simprof record -- COMMAND. Or record four "
+                               "or more runs and give them all to simprof analyze: %s.",
+                               may_be_phases(estimate) ? "phases repeat, and a lock's shares move"
+                                                       : "each meets the loop at new points");
+    else if (estimate->unseen + estimate->first_share < precision && !cut)
         append_length_needed(words, estimate, precision);
     report_conclusion(report, g_strchomp(words->str));
 }

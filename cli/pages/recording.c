@@ -23,6 +23,7 @@ void put_recording(json_object *object, const Analysis *analysis) {
     put_number(object, "period_s", analysis->timing.period_ns > 0 ? analysis->timing.period_ns / 1e9 : NAN);
     put_text(object, "timing", timing_name(&analysis->timing));
     put_text(object, "lockstep", analysis->suspected ? "suspected" : analysis->has_order ? "none" : "unknown");
+    put_number(object, "cpu_time_s", profile->cpu_time_ns > 0 ? profile->cpu_time_ns / 1e9 : NAN);
     put_number(object, "unseen", analysis->shortfall.unseen);
 }
 

@@ -2,6 +2,7 @@
 #include "experiments/analyze/analyze.h"
 
 #include "base/arithmetic.h"
+#include "experiments/analyze/staggered.h"
 
 // The rest are too many to visit, and each too small to matter.
 enum { MOST_TIMERS = 256 };
@@ -98,7 +99,10 @@ Analysis *analysis_read(Input *input, const ProfileRequest *request, double conf
     g_autoptr(Labels) labels = labels_new(profile->stacks, sampled, profile->inclusive);
     Timers timers = timers_of(profile);
     g_autoptr(GArray) series = timers.series;
-    Timing timing = infer_timing(series->len ? &g_array_index(series, Series, 0) : &(Series){0}, profile->period_ns);
+    Timing timing =
+        profile->staggered_timers
+            ? (Timing){TIMING_STAGGERED, profile->period_ns, .timers = profile->staggered_timers}
+            : infer_timing(series->len ? &g_array_index(series, Series, 0) : &(Series){0}, profile->period_ns);
     size_t cut_depth = find_cut_stacks(profile, cut);
     Analysis *analysis = g_new(Analysis, 1);
     *analysis =
@@ -114,11 +118,15 @@ Analysis *analysis_read(Input *input, const ProfileRequest *request, double conf
                    .has_order = series->len > 0,
                    .too_short = true,
                    .source = {NO_ID, NO_ID},
-                   .shortfall = shortfall_of(profile, &timers, &timing),
+                   .dependence = INDEPENDENT,
                    .cut_depth = cut_depth};
     for (Stack stack = 0; stack < profile->masses->len; stack++)
         analysis->cut_share += cut[stack] * masses[stack].weight / profile->total.weight;
-    measure_timers(analysis, &timers, labels, confidence_of(confidence));
+    if (timing.timers)
+        measure_staggered(analysis, labels, confidence_of(confidence));
+    else
+        measure_timers(analysis, &timers, labels, confidence_of(confidence));
+    analysis->shortfall = shortfall_of(profile, &timers, &timing, analysis->first_share);
     shares_sort(analysis->shares);
     analysis->suspected = apply_dependence(analysis->shares, &analysis->dependence, confidence_of(confidence)) &&
                           analysis->dependence.sign != SIGN_NONE;

@@ -20,6 +20,7 @@ typedef struct {
     Shortfall shortfall;
     size_t cut_depth; // at which stacks seem cut, or 0
     double cut_share;
+    double first_share; // of the samples that were a staggered timer's first in a new thread
 } Analysis;
 
 Analysis *analysis_read(Input *input, const ProfileRequest *request, double confidence, GError **error);

@@ -33,7 +33,8 @@ static Dependence pool(Estimate *estimate, Confidence confidence) {
     for (size_t i = 0; i < runs; i++) {
         const Analysis *run = estimate->runs->pdata[i];
         double weight = weight_of(estimate, run);
-        cut += weight * run->cut_share;
+        double own_cut = run->cut_share + run->first_share;
+        cut += weight * own_cut;
         weights += square(weight);
         reciprocal += square(weight) / effective_samples(run->profile->total);
         randomised &= timing_is_randomised(&run->timing);
@@ -51,7 +52,9 @@ static Dependence pool(Estimate *estimate, Confidence confidence) {
             Spread *spread = &g_array_index(spreads, Spread, number - 1);
             share->samples += own->samples;
             share->share = fmin(share->share + weight * own->share, 1);
-            share->cut += weight * (own->cut - run->cut_share);
+            share->cut += weight * (own->cut - own_cut);
+            share->first += weight * own->first;
+            share->effect += weight * fmax(own->effect - 1, 0);
             share->weighted_samples +=
                 square(weight) * (1 / own->weighted_samples - 1 / effective_samples(run->profile->total));
             *spread =
@@ -66,7 +69,7 @@ static Dependence pool(Estimate *estimate, Confidence confidence) {
         share->cut += cut;
         share->weighted_samples = 1 / (reciprocal + share->weighted_samples);
         double excess = variance * share->weighted_samples / (p * (1 - p) + DBL_EPSILON) - 1;
-        share->effect = randomised ? 1 : 1 + square(t / confidence.z) * fmax(excess, 0);
+        share->effect = randomised ? 1 + share->effect : 1 + square(t / confidence.z) * fmax(excess, 0);
     }
     shares_sort(estimate->shares);
     estimate->effective_samples = 1 / reciprocal;
@@ -79,7 +82,8 @@ static Dependence pool(Estimate *estimate, Confidence confidence) {
 
 static Interval interval_of(const Share *share, double effect, const Dependence *dependence, double unseen, double z) {
     double samples = share->weighted_samples, most = fmin(share->share + share->cut, 1);
-    return (Interval){robust_interval(share->share, samples, effect, dependence, z).low * (1 - unseen),
+    return (Interval){robust_interval(fmax(share->share - share->first, 0), samples, effect, dependence, z).low *
+                          (1 - unseen),
                       1 - (1 - robust_interval(most, samples, effect, dependence, z).high) * (1 - unseen)};
 }
 
@@ -100,7 +104,8 @@ Estimate *estimate_new(const GPtrArray *runs, double level, double precision) {
         estimate->time_s += run->timing.period_ns > 0 ? run->profile->total.samples * run->timing.period_ns / 1e9 : NAN;
         due += own;
         waits += run->shortfall.cause == SHORTFALL_GAPS ? own * run->shortfall.unseen : 0;
-        cut = fmax(cut, run->cut_share);
+        cut = fmax(cut, run->cut_share + run->first_share);
+        estimate->first_share = fmax(estimate->first_share, run->first_share);
         if (run->suspected && !estimate->suspect) estimate->suspect = run;
         if (run->shortfall.unseen > estimate->neediest->shortfall.unseen) estimate->neediest = run;
     }

@@ -13,6 +13,7 @@ typedef struct {
     bool standing;            // the runs may agree by chance
     const Analysis *neediest; // the run with the most unseen time
     double unseen;
+    double first_share;   // the largest of the runs'
     double unlisted_high; // the largest share that a function with no sample could have
     double growth;        // by which the samples must grow to reach the precision; NAN where `widened`
 } Estimate;

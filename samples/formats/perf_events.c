@@ -1,6 +1,7 @@
 #include "samples/formats/perf_events.h"
 
 #include "samples/formats/format.h"
+#include "samples/timing.h"
 
 enum { MOST_EVENTS = 1000 };
 
@@ -70,8 +71,10 @@ bool perf_events_take(PerfEvents *events, Piece name, double period) {
     if (!events->is_clock || period == events->last_period || events->period_count > MOST_TIMERS) return true;
     events->last_period = period;
     events->period_changes++;
-    for (size_t i = 0; i < events->period_count; i++)
-        if (events->periods[i] == period) return true;
+    size_t timer = 0;
+    while (timer < events->period_count && events->periods[timer] != period) timer++;
+    events->builder->timer = timer % MOST_STAGGERED_TIMERS;
+    if (timer < events->period_count) return true;
     if (events->period_count < MOST_TIMERS) events->periods[events->period_count] = period;
     events->period_count++;
     return true;
@@ -81,6 +84,13 @@ bool perf_events_take(PerfEvents *events, Piece name, double period) {
 static bool has_several_timers(const PerfEvents *events) {
     return events->period_count > 1 && events->period_count <= MOST_TIMERS &&
            events->period_changes > 2 * events->period_count;
+}
+
+// People choose round periods, and those can all lock onto one loop.
+static bool are_staggered(const PerfEvents *events) {
+    size_t round = 0;
+    for (size_t i = 0; i < events->period_count; i++) round += fmod(events->periods[i], 100) == 0;
+    return events->period_count <= MOST_STAGGERED_TIMERS && 2 * round <= events->period_count;
 }
 
 bool perf_events_finish(PerfEvents *events, GError **error) {
@@ -94,6 +104,7 @@ bool perf_events_finish(PerfEvents *events, GError **error) {
         double rate = 0;
         for (size_t i = 0; i < events->period_count; i++) rate += 1 / MAX(events->periods[i], 1);
         g_array_append_vals(profile->timer_periods_ns, events->periods, events->period_count);
+        profile->staggered_timers = are_staggered(events) ? events->period_count : 0;
         builder_weigh_equally(builder, profile->period_ns = 1 / rate);
     } else if (events->is_clock && profile->total.weight > profile->total.samples) { // a line with no period weighs 1
         profile->period_ns = profile->total.weight / profile->total.samples;

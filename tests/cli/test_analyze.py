@@ -84,7 +84,7 @@ def test_one_run_of_phases_gets_both_readings_and_several_settle_it(simprof):
     one = simprof.json("analyze", "0.txt")
     row = row_of(one, "a")
     assert row["low"] < 0.05 and (row["narrow_low"], row["narrow_high"]) == pytest.approx((0.370, 0.431), abs=1e-3)
-    assert all(words in one["conclusion"] for words in ("if these are phases", "if they are a lock", "To settle it"))
+    assert all(words in one["conclusion"] for words in ("if these are phases", "if they are a lock", "simprof record"))
     pooled = simprof.json("analyze", *(f"{run}.txt" for run in range(4)))
     assert (pooled["lockstep"], pooled["samples"], len(pooled["runs"])) == ("none", 4000, 4)
     assert (row_of(pooled, "a")["low"], row_of(pooled, "a")["high"]) == pytest.approx((0.386, 0.417), abs=1e-3)

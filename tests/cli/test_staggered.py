@@ -1,4 +1,5 @@
 """The staggered sampler and its interval, in simulation and read back by analyze."""
+import csv
 import math
 import re
 
@@ -60,3 +61,42 @@ def test_each_sample_is_written_with_its_own_timers_period(simprof):
     assert len(times) == 5 and sum(1e9 / period for period in times) == pytest.approx(1000)
     for period, own in times.items():
         assert all(later - earlier == pytest.approx(period / 1e9, abs=2e-9) for earlier, later in zip(own, own[1:]))
+
+
+@pytest.mark.parametrize("options", [["--seed", seed, "--workload", "a=3.3ms,b=3.3ms"] for seed in range(1, 5)] +
+                         [["--workload", "server", "--inclusive"], ["--timers", 3], ["--timers", 32]], ids=str)
+def test_analyze_gives_the_simulators_interval(simprof, options):
+    staggered(simprof, *options, "--trials", 1, "--samples-out", "run.txt", "--per-trial", "run.csv")
+    analysis = simprof.json("analyze", "run.txt", *(word for word in options if word == "--inclusive"))
+    assert (analysis["timing"], analysis["lockstep"], analysis["unseen"]) == ("staggered", "none", 0)
+    assert analysis["period_s"] == pytest.approx(0.001)
+    simulated = {row["name"]: row for row in csv.DictReader((simprof.folder / "run.csv").open())}
+    for name, function in by_name(analysis).items():
+        for end in "low", "high":
+            assert function[end] == pytest.approx(float(simulated[name]["robust_" + end]), abs=1e-6)
+
+
+def threads_under(periods, threads, life_ns, name_at):
+    """perf script text of threads that run one after another."""
+    samples = sorted((thread * life_ns + age, thread, period, name_at(age))
+                     for thread in range(threads) for period in periods for age in range(period, life_ns, period))
+    return "".join(f"app {100 + thread} {time / 1e9:.9f}: {period} cpu-clock: 1000 {name} (/app)\n"
+                   for time, thread, period, name in samples)
+
+
+PERIODS = [1631077, 1709513, 1842229, 1933141, 2071993, 2203357, 2380871, 2590019]
+
+
+@pytest.mark.parametrize("life_us, from_us, to_us", [(2700, 1600, 2700), (2700, 0, 1600), (5000, 0, 1600),
+                                                     (20000, 1600, 2600), (20000, 0, 1600), (3150, 1600, 2600)])
+def test_short_threads_all_meet_their_timers_at_the_same_ages(simprof, life_us, from_us, to_us):
+    text = threads_under(PERIODS, 500, 1000 * life_us, lambda age: "a" if from_us <= age / 1000 < to_us else "b")
+    for measured in [], ["--cpu-time", f"{500 * life_us}us"]:
+        analysis = simprof.json("analyze", "-", *measured, input=text)
+        row = by_name(analysis).get("a", {"low": 0, "high": analysis["unlisted_high"]})
+        assert row["low"] <= (to_us - from_us) / life_us <= row["high"], analysis
+
+
+def test_round_periods_are_not_taken_for_random_ones(simprof):
+    text = threads_under([2000000, 2500000], 1, 10 ** 9, lambda age: "a")
+    assert simprof.json("analyze", "-", input=text)["timing"] != "staggered"
