@@ -20,7 +20,7 @@ bool perf_record_check(GError **error) {
     if (!perf)
         return fail_run(error, "perf is not installed, or not in PATH. Install linux-perf on Debian, "
                                "linux-tools-generic on Ubuntu, or perf elsewhere");
-    g_autoptr(PerfEvent) probe = perf_event_new((EventSpec){EVENT_TYPES, false}, SECOND / NANOSECOND, error);
+    g_autoptr(PerfEvent) probe = perf_event_new((EventSpec){.type = EVENT_TYPES}, SECOND / NANOSECOND, error);
     return probe != NULL;
 }
 
