@@ -77,6 +77,8 @@ $(BUILD)/%.o: %.c Makefile | $(EMBEDDED) $(SETUP_FIRST)
 # The kernels' speed otherwise moves by several percent with where the linker happens to put them.
 $(BUILD)/sim/%.o: TUNING := -falign-loops=64
 
+$(BUILD)/cli/output/flame_svg.o: cli/output/flame_svg.js
+
 $(WIDE_LANES): $(BUILD)/sim/kernels/lanes-%.o: sim/kernels/lanes.c Makefile | $(SETUP_FIRST)
 	@mkdir -p $(@D)
 	$(COMPILE) -m$(subst 512,512f,$*) -mbmi2 -DLANES_NAME=$*

@@ -62,7 +62,7 @@ def main(simprof: str = "build/simprof", megabytes: str = "500", *shapes: str) -
             path = pathlib.Path(folder, "profile.txt")
             write_profile(path, int(megabytes) * 10**6, SHAPES[shape])
             peer, _ = measure(awk, LEAF_AFTER_HEADER if SHAPES[shape][0] else LEAF_ON_HEADER, str(path))
-            for options in list[str](), ["--inclusive"]:
+            for options in list[str](), ["--inclusive"], ["--flame", "-"]:
                 seconds, memory = measure(simprof, "analyze", str(path), *options)
                 print(f"{shape:8} {' '.join(['analyze', *options]):20} {seconds:5.2f} s {memory:4.0f} MB   "
                       f"{awk} {peer:5.2f} s   {peer / seconds:4.2f} x {awk}", flush=True)

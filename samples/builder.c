@@ -147,7 +147,7 @@ static inline bool is_within_limits(const Builder *builder, GError **error) {
 }
 
 // A thread that is left out keeps the clock running, and no more.
-static inline void put_in_order(Builder *builder, Stack stack, const Thread *thread, int64_t time_ns) {
+static inline void put_in_order(Builder *builder, Stack stack, Stack whole, const Thread *thread, int64_t time_ns) {
     Profile *profile = builder->profile;
     if (time_ns != NO_TIME) {
         if (builder->last_ns != NO_TIME)
@@ -160,9 +160,9 @@ static inline void put_in_order(Builder *builder, Stack stack, const Thread *thr
     if (!thread->chosen) return;
     if (profile->order->len < MOST_ORDERED_SAMPLES) {
         float gap = profile->previous_ns == NO_TIME || time_ns == NO_TIME ? 0 : (float)(time_ns - profile->previous_ns);
-        g_array_append_vals(profile->order,
-                            &(OrderedSample){stack, thread->source, 2 * builder->longest_ns < gap, builder->timer, gap},
-                            1);
+        if (stack == STACK_EMPTY || whole == STACK_EMPTY) whole = stack;
+        OrderedSample sample = {stack, whole, thread->source, 2 * builder->longest_ns < gap, builder->timer, gap};
+        g_array_append_val(profile->order, sample);
     }
     builder->longest_ns = 0;
     profile->previous_ns = time_ns;
@@ -176,7 +176,7 @@ bool builder_add_mass(Builder *builder, CallPath path, Mass mass, const Thread *
 bool builder_add_sample(Builder *builder, CallPath path, double weight, const Thread *thread, int64_t time_ns,
                         GError **error) {
     Stack stack = thread->chosen ? count(builder, path, (Mass){1, weight, weight * weight}, thread) : STACK_EMPTY;
-    put_in_order(builder, stack, thread, time_ns);
+    put_in_order(builder, stack, path.stack, thread, time_ns);
     return is_within_limits(builder, error);
 }
 
@@ -187,14 +187,14 @@ bool builder_add_repeats(Builder *builder, CallPath path, double repeats, const 
     size_t room = thread->chosen ? MOST_ORDERED_SAMPLES - profile->order->len : 0;
     for (size_t i = 1; (double)i < repeats && i <= room; i++) {
         double before = fmin((repeats - (double)i) * profile->period_ns, MOST_NANOSECONDS / 8);
-        put_in_order(builder, stack, thread, time_ns == NO_TIME ? NO_TIME : time_ns - llround(before));
+        put_in_order(builder, stack, path.stack, thread, time_ns == NO_TIME ? NO_TIME : time_ns - llround(before));
     }
-    put_in_order(builder, stack, thread, time_ns);
+    put_in_order(builder, stack, path.stack, thread, time_ns);
     return is_within_limits(builder, error);
 }
 
 void builder_add_blank(Builder *builder, const Thread *thread, int64_t time_ns) {
-    put_in_order(builder, STACK_EMPTY, thread, time_ns);
+    put_in_order(builder, STACK_EMPTY, STACK_EMPTY, thread, time_ns);
 }
 
 int64_t nanoseconds_of(double time, double unit_ns) {

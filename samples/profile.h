@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     Stack stack;             // STACK_EMPTY for a blank: a sample that was taken, and that the request leaves out
+    Stack whole;             // the same with its callers, where the request keeps them
     uint32_t source : 26;    // in Profile.sources
     uint32_t others_ran : 1; // threads that are left out were sampled through most of its gap
     uint32_t timer : 5;      // under Profile.staggered_timers

@@ -1,6 +1,7 @@
 #include "base/arithmetic.h"
 #include "cli/options/profile_options.h"
 #include "cli/pages/analyze_page.h"
+#include "cli/pages/flame_page.h"
 #include "cli/pages/interval_plot.h"
 #include "cli/pages/recording.h"
 
@@ -9,6 +10,7 @@
 static const OptionGroup OWN_OPTIONS = {
     "Profile", (const Option[]){
                    {"precision", "PERCENT", "say how long to record for intervals of this much each way (1%)", NULL},
+                   {"flame", "FILE", "draw a flame graph that shows its own noise, as SVG", NULL},
                    {0},
                }};
 
@@ -71,7 +73,9 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     if (!paths[0]) return fail_input(error, "give a profile, or - for standard input: perf script | simprof analyze -");
     double precision;
     ProfileView view;
-    if (!read_precision(arguments, &precision, error)) return false;
+    FILE *flame;
+    if (!read_precision(arguments, &precision, error) || !open_option_file(arguments, "flame", report, &flame, error))
+        return false;
     g_autoptr(GPtrArray) analyses = open_profiles(arguments, paths, &view, report, error);
     if (!analyses || !write_folded(arguments, analyses, analyses->len, report, error)) return false;
     g_autoptr(Estimate) estimate = estimate_new(analyses, view.confidence, precision);
@@ -87,6 +91,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     if (report->format == FORMAT_CSV && estimate->widened)
         report_warning(report, "lockstep is possible, so the intervals are widened; the table says why");
     if (report->plot) draw(report->plot, estimate, shown, view.confidence);
+    if (flame) write_share_flame(flame, analyses, view.confidence);
     return true;
 }
 

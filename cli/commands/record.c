@@ -34,13 +34,15 @@ static const OptionGroup RECORD_OPTIONS = {
 
 // These go to analyze as they are.
 static const OptionGroup ANALYSIS_OPTIONS = {
-    "Analysis", (const Option[]){
-                    {"inclusive", NULL, "count a function whenever it is on the stack; implies --call-graph", NULL},
-                    {"confidence", "PERCENT", "the intervals' level (95%)", NULL},
-                    {"precision", "PERCENT", "say how long to record for intervals of this much each way (1%)", NULL},
-                    {"top", "N", "show this many functions in the table and the plot (12)", NULL},
-                    {0},
-                }};
+    "Analysis",
+    (const Option[]){
+        {"inclusive", NULL, "count a function whenever it is on the stack; implies --call-graph", NULL},
+        {"flame", "FILE", "draw a flame graph that shows its own noise, as SVG; implies --call-graph", NULL},
+        {"confidence", "PERCENT", "the intervals' level (95%)", NULL},
+        {"precision", "PERCENT", "say how long to record for intervals of this much each way (1%)", NULL},
+        {"top", "N", "show this many functions in the table and the plot (12)", NULL},
+        {0},
+    }};
 
 static bool read_target(const Arguments *arguments, Target *target, GError **error) {
     const char *const *command = arguments_operands(arguments);
@@ -67,7 +69,8 @@ static bool read_request(const Arguments *arguments, RecordRequest *request, GEr
     const char *mode = argument_text(arguments, "call-graph");
     uint64_t timers = DEFAULT_TIMERS;
     *request = (RecordRequest){.period = DEFAULT_PERIOD, .seed = g_random_int()};
-    request->call_graph = mode && *mode ? mode : mode || argument_given(arguments, "inclusive") ? "fp" : NULL;
+    bool needs_callers = mode || argument_given(arguments, "inclusive") || argument_given(arguments, "flame");
+    request->call_graph = mode && *mode ? mode : needs_callers ? "fp" : NULL;
     if (request->call_graph && !g_regex_match_simple("^(lbr|(fp|dwarf)(,\\d+)?)$", request->call_graph, G_REGEX_RAW, 0))
         return fail_input(error, "--call-graph: give fp, dwarf or lbr, not '%s'. A command goes after --", mode);
     if (!read_target(arguments, &request->target, error) || !read_period(arguments, &request->period, error) ||

@@ -185,9 +185,16 @@ bool read_precision(const Arguments *arguments, double *precision, GError **erro
            fail_input(error, "--precision: give from 0.0001%% to under 50%%, such as 1%%");
 }
 
+// Browsers go by the name. This also keeps a profile that follows a bare --flame from being overwritten.
+static bool check_flame_path(const char *path, GError **error) {
+    return !path || g_regex_match_simple("^-$|^/dev/|\\.svg$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
+           fail_input(error, "--flame: give a file that ends in .svg, such as flame.svg");
+}
+
 bool read_view(const Arguments *arguments, ProfileView *view, GError **error) {
     view->top = DEFAULT_TOP;
-    return read_confidence(arguments, &view->confidence, error) &&
+    return check_flame_path(argument_text(arguments, "flame"), error) &&
+           read_confidence(arguments, &view->confidence, error) &&
            argument_count(arguments, "top", 1, MOST_PROFILE_FUNCTIONS, &view->top, error);
 }
 

@@ -86,24 +86,67 @@ static void measure_timers(Analysis *analysis, const Timers *timers, const Label
     }
 }
 
+// Beyond 255 labels, their numbers decide which ones the variogram confuses. Numbers in the order of the samples do not
+// depend on whether the callers' names were read too.
+static void number_as_sampled(Labels *labels, const Profile *profile) {
+    g_autofree Label *numbers = g_new0(Label, labels->count); // from 1
+    g_autofree const char **names = g_memdup2(labels->names, labels->count * sizeof *names);
+    Label next = 0;
+    for (size_t i = 0; i < profile->order->len; i++) {
+        Label label = labels->of_stack[g_array_index(profile->order, OrderedSample, i).stack];
+        if (label != LABEL_NONE && numbers[label] == 0) numbers[label] = ++next;
+    }
+    for (Label label = 0; label < labels->count; label++) {
+        if (numbers[label] == 0) numbers[label] = ++next;
+        labels->names[numbers[label] - 1] = names[label];
+    }
+    for (Stack stack = 0; stack < profile->masses->len; stack++)
+        if (labels->of_stack[stack] != LABEL_NONE) labels->of_stack[stack] = numbers[labels->of_stack[stack]] - 1;
+}
+
+static void measure_shares(Analysis *analysis, const Timers *timers, const Labels *labels, Confidence confidence) {
+    const Profile *profile = analysis->profile;
+    g_autofree bool *cut = g_new0(bool, profile->masses->len);
+    analysis->cut_depth = find_cut_stacks(profile, cut);
+    analysis->shares = shares_of(profile, labels, cut);
+    analysis->cut_share = 0;
+    for (Stack stack = 0; stack < profile->masses->len; stack++)
+        analysis->cut_share += cut[stack] * g_array_index(profile->masses, Mass, stack).weight / profile->total.weight;
+    analysis->dependence = INDEPENDENT;
+    if (analysis->timing.timers)
+        measure_staggered(analysis, labels, confidence);
+    else
+        measure_timers(analysis, timers, labels, confidence);
+}
+
+static void judge_lock(Analysis *analysis, Confidence confidence) {
+    shares_sort(analysis->shares);
+    analysis->suspected =
+        apply_dependence(analysis->shares, &analysis->dependence, confidence) && analysis->dependence.sign != SIGN_NONE;
+    analysis->effective_samples = effective_samples(analysis->profile->total);
+    if (analysis->suspected)
+        analysis->effective_samples =
+            fmin(analysis->effective_samples, g_array_index(analysis->shares, Share, 0).effective_samples);
+}
+
 Analysis *analysis_read(Input *input, const ProfileRequest *request, double confidence, GError **error) {
     g_autoptr(Profile) profile = profile_read(input, request, error);
     if (!profile) return NULL;
     const Mass *masses = &g_array_index(profile->masses, Mass, 0);
-    g_autofree bool *sampled = g_new(bool, profile->masses->len), *cut = g_new0(bool, profile->masses->len);
+    g_autofree bool *sampled = g_new(bool, profile->masses->len);
     for (Stack stack = 0; stack < profile->masses->len; stack++) sampled[stack] = masses[stack].samples > 0;
     if (profile->inclusive && !labels_check_frames(profile->stacks, sampled, error)) {
         fail_within(error, "%s: ", profile->name);
         return NULL;
     }
     g_autoptr(Labels) labels = labels_new(profile->stacks, sampled, profile->inclusive);
+    if (!profile->inclusive) number_as_sampled(labels, profile);
     Timers timers = timers_of(profile);
     g_autoptr(GArray) series = timers.series;
     Timing timing =
         profile->staggered_timers
             ? (Timing){TIMING_STAGGERED, profile->period_ns, .timers = profile->staggered_timers}
             : infer_timing(series->len ? &g_array_index(series, Series, 0) : &(Series){0}, profile->period_ns);
-    size_t cut_depth = find_cut_stacks(profile, cut);
     Analysis *analysis = g_new(Analysis, 1);
     *analysis =
         (Analysis){.profile = profile,
@@ -114,28 +157,35 @@ Analysis *analysis_read(Input *input, const ProfileRequest *request, double conf
                                      ? ((double)(profile->latest_ns - profile->earliest_ns) + timing.period_ns) / 1e9
                                  : profile->duration_ns > 0 ? profile->duration_ns / 1e9
                                                             : NAN,
-                   .shares = shares_of(profile, labels, cut),
                    .has_order = series->len > 0,
                    .too_short = true,
-                   .source = {NO_ID, NO_ID},
-                   .dependence = INDEPENDENT,
-                   .cut_depth = cut_depth};
-    for (Stack stack = 0; stack < profile->masses->len; stack++)
-        analysis->cut_share += cut[stack] * masses[stack].weight / profile->total.weight;
-    if (timing.timers)
-        measure_staggered(analysis, labels, confidence_of(confidence));
-    else
-        measure_timers(analysis, &timers, labels, confidence_of(confidence));
+                   .source = {NO_ID, NO_ID}};
+    measure_shares(analysis, &timers, labels, confidence_of(confidence));
     analysis->shortfall = shortfall_of(profile, &timers, &timing, analysis->first_share);
-    shares_sort(analysis->shares);
-    analysis->suspected = apply_dependence(analysis->shares, &analysis->dependence, confidence_of(confidence)) &&
-                          analysis->dependence.sign != SIGN_NONE;
-    analysis->effective_samples = effective_samples(profile->total);
-    if (analysis->suspected)
-        analysis->effective_samples =
-            fmin(analysis->effective_samples, g_array_index(analysis->shares, Share, 0).effective_samples);
-    // The order has served, and a comparison holds many profiles at once.
-    g_free(g_array_steal(g_steal_pointer(&profile)->order, NULL));
+    judge_lock(analysis, confidence_of(confidence));
+    // The order has served unless frames are still to be judged, and a comparison holds many profiles at once.
+    if (!request->whole_stacks) g_free(g_array_steal(profile->order, NULL));
+    analysis->profile = g_steal_pointer(&profile);
+    return analysis;
+}
+
+Analysis analysis_relabel(const Analysis *run, Profile *view, const Labels *labels, Confidence confidence) {
+    Timers timers = timers_of(view);
+    Analysis analysis = *run;
+    analysis.profile = view;
+    measure_shares(&analysis, &timers, labels, confidence);
+    g_array_unref(timers.series);
+    // A lock that shows under some labels is there under any.
+    if (run->suspected) {
+        Dependence own = analysis.dependence, *both = &analysis.dependence;
+        *both = run->dependence;
+        both->most_samples = fmin(both->most_samples, own.most_samples);
+        both->margin = fmax(both->margin, own.margin);
+        both->standing |= own.standing;
+    }
+    judge_lock(&analysis, confidence);
+    analysis.suspected |= run->suspected;
+    analysis.profile = run->profile;
     return analysis;
 }
 

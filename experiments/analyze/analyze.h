@@ -27,5 +27,9 @@ Analysis *analysis_read(Input *input, const ProfileRequest *request, double conf
 void analysis_free(Analysis *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
 
+// The same run under other labels, such as frames. `view` is its profile with the stacks that they are of. The result
+// owns only its shares.
+Analysis analysis_relabel(const Analysis *run, Profile *view, const Labels *labels, Confidence confidence);
+
 // Sets the shares' effective sample sizes, and returns whether any is under a quarter of its samples.
 bool apply_dependence(GArray *shares, const Dependence *dependence, Confidence confidence);

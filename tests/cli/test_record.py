@@ -12,6 +12,7 @@ import time
 import pytest
 from conftest import PROGRAM, ROOT
 from figures import by_name
+from test_flame import Picture
 from test_hardware import PERF_EVENT_OPEN, needs_perf
 
 NOBODY = 65534
@@ -235,3 +236,15 @@ def test_a_running_process_and_its_children_are_recorded_and_left_running(simpro
             os.killpg(running.pid, signal.SIGKILL)
     assert by_name(analysis)["late"]["share"] > 0.5
     assert analysis["cpu_time_s"] == pytest.approx(analysis["samples"] * 250e-6, rel=0.2, abs=0.03)
+
+
+def test_a_flame_graph_has_callers_and_the_staggered_intervals(simprof, known):
+    assert "ends in .svg" in simprof.refusal("record", "--flame", "f.png", "--", known, *BRIEF) and not files(simprof)
+    simprof.run("record", "--flame", "f.svg", "--", known, *BRIEF)
+    picture, rows = Picture(simprof.folder / "f.svg"), by_name(simprof.json("analyze", "simprof.data", "--inclusive"))
+    names = [frame.name for frame in picture.frames[1:]]
+    assert min(frame.top for frame in picture.frames if frame.name == "late") > picture.frames[1].top
+    lone = [name for name in names if names.count(name) == 1]
+    assert lone
+    for name in lone:
+        assert picture.interval(name) == pytest.approx([rows[name]["low"], rows[name]["high"]], abs=0.00051)

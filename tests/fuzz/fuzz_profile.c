@@ -1,3 +1,4 @@
+#include "cli/pages/flame_page.h"
 #include "experiments/analyze/estimate.h"
 #include "experiments/compare.h"
 #include "samples/fold.h"
@@ -21,6 +22,18 @@ static void check_folding(const Profile *profile) {
     fold_profiles(file, &profile, 1, 1);
     fclose(file);
     g_assert(length > 0 || profile->total.samples < 1);
+}
+
+static void check_flame(const GPtrArray *runs) {
+    g_autofree char *text = NULL;
+    size_t length;
+    FILE *file = open_memstream(&text, &length);
+    write_share_flame(file, runs, 0.95);
+    fclose(file);
+    g_autoptr(GMarkupParseContext) parser = g_markup_parse_context_new(&(GMarkupParser){0}, 0, NULL, NULL);
+    g_assert(g_utf8_validate(text, (gssize)length, NULL));
+    g_assert(g_markup_parse_context_parse(parser, text, (gssize)length, NULL));
+    g_assert(g_markup_parse_context_end_parse(parser, NULL));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
@@ -51,6 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     for (size_t i = 0; i <= length % 3; i++) g_ptr_array_add(runs, analysis);
     g_autoptr(Estimate) estimate = estimate_new(runs, 0.95, 0.01);
     g_assert(estimate->shares->len > 0);
+    if (request.whole_stacks) check_flame(runs);
     for (size_t i = 0; i < estimate->shares->len; i++) {
         const Share *share = &g_array_index(estimate->shares, Share, i);
         g_assert(share->interval.low <= share->share + 1e-9 && share->share <= share->interval.high + 1e-9);
