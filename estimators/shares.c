@@ -59,6 +59,12 @@ void shares_sort(GArray *shares) {
     g_array_sort(shares, by_falling_share);
 }
 
+const Share *shares_nearest_half(const GArray *shares) {
+    const Share *share = share_at(shares, 0), *last = share_at(shares, shares->len - 1);
+    while (share < last && share[0].share + share[1].share > 1 + FLT_EPSILON) share++;
+    return share;
+}
+
 // McNemar's test, corrected for continuity, on the samples that have one function and not the other. For inclusive
 // shares that count is not kept, and the most that it can be stands in.
 static bool is_surely_larger(const Share *larger, const Share *smaller, Confidence confidence, double unseen) {

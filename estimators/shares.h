@@ -26,6 +26,9 @@ GArray *shares_of(const Profile *profile, const Labels *labels, const bool *cut)
 // From the largest down.
 void shares_sort(GArray *shares);
 
+// Of sorted shares, the one that shows best what a lock does. The largest may be a caller that has every sample.
+const Share *shares_nearest_half(const GArray *shares);
+
 // A function's best rank is below those that are surely larger, and its worst above those surely smaller. `unseen` is
 // the share of the time that could belong to any.
 void shares_set_ranks(GArray *shares, Confidence confidence, double unseen);

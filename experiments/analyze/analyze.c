@@ -126,7 +126,7 @@ static void judge_lock(Analysis *analysis, Confidence confidence) {
     analysis->effective_samples = effective_samples(analysis->profile->total);
     if (analysis->suspected)
         analysis->effective_samples =
-            fmin(analysis->effective_samples, g_array_index(analysis->shares, Share, 0).effective_samples);
+            fmin(analysis->effective_samples, shares_nearest_half(analysis->shares)->effective_samples);
 }
 
 Analysis *analysis_read(Input *input, const ProfileRequest *request, double confidence, GError **error) {
@@ -185,6 +185,7 @@ Analysis analysis_relabel(const Analysis *run, Profile *view, const Labels *labe
     }
     judge_lock(&analysis, confidence);
     analysis.suspected |= run->suspected;
+    analysis.effective_samples = fmin(analysis.effective_samples, run->effective_samples);
     analysis.profile = run->profile;
     return analysis;
 }

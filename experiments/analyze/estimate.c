@@ -73,10 +73,8 @@ static Dependence pool(Estimate *estimate, Confidence confidence) {
     }
     shares_sort(estimate->shares);
     estimate->effective_samples = 1 / reciprocal;
-    // What a lock does to the share nearest a half it can do to any, even one that it has hidden in every run. The
-    // largest would not serve: it may be a caller that has every sample.
-    const Share *top = &g_array_index(estimate->shares, Share, 0), *end = top + estimate->shares->len;
-    while (top + 1 < end && top[0].share + top[1].share > 1 + FLT_EPSILON) top++;
+    // What a lock does to one share it can do to any, even one that it has hidden in every run.
+    const Share *top = shares_nearest_half(estimate->shares);
     return (Dependence){.most_samples = estimate->suspect ? top->weighted_samples / top->effect : INFINITY,
                         .margin = doubt * (1 - pow(risk, 1 / k)),
                         .standing = doubt > 0};
@@ -130,7 +128,7 @@ Estimate *estimate_new(const GPtrArray *runs, double level, double precision) {
     estimate->growth = estimate->widened ? NAN : shares_growth_needed(estimate->shares, confidence, precision);
     if (estimate->widened)
         estimate->effective_samples =
-            fmin(estimate->effective_samples, g_array_index(estimate->shares, Share, 0).effective_samples);
+            fmin(estimate->effective_samples, shares_nearest_half(estimate->shares)->effective_samples);
     return estimate;
 }
 
