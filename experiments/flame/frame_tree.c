@@ -21,7 +21,7 @@ static Placement *merge_run(Stacks *merged, GArray *nodes, const Profile *profil
     const Mass *masses = &g_array_index(profile->whole_masses, Mass, 0);
     g_autofree bool *is_used = g_new0(bool, stacks_count(own));
     for (Stack stack = stacks_count(own) - 1; stack != STACK_EMPTY; stack--)
-        if (is_used[stack] |= masses[stack].weight > 0) is_used[stacks_caller(own, stack)] = true;
+        if (is_used[stack] || masses[stack].weight > 0) is_used[stack] = is_used[stacks_caller(own, stack)] = true;
     g_autofree Function *functions = g_new(Function, stacks_function_count(own));
     for (Function function = 0; function < stacks_function_count(own); function++)
         functions[function] = stacks_intern(merged, stacks_name(own, function));

@@ -157,7 +157,7 @@ def test_long_names_keep_both_ends_and_labels_fit(simprof):
     long, marks = "start" + "é" * 5000 + "end", "x" + "\u0301" * 5000
     picture = draw(simprof, "analyze", simprof.file("p", folded({long: 10, marks: 10, "関" * 90: 10, "tiny": 3})))
     assert all(len(frame.name.encode()) <= 400 for frame in picture.frames)
-    assert re.fullmatch("starté+…é+end", picture.frames[1].name) and re.fullmatch("starté+…é+end", picture.frames[1].label)
+    assert all(re.fullmatch("starté+…é+end", text) for text in (picture.frames[1].name, picture.frames[1].label))
     assert 0.8 < 2 * 7.25 * len(picture["関" * 90].label.replace("…", "")) / picture["関" * 90].width < 1
 
 
