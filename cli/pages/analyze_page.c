@@ -12,7 +12,8 @@ static const Share *share_at(const Estimate *estimate, size_t index) {
 
 // A lone run that fits two stories: long phases, or a lock.
 static bool may_be_phases(const Estimate *estimate) {
-    return estimate->runs->len == 1 && estimate->widened && estimate->suspect->dependence.sign == SIGN_STAYS;
+    return estimate->runs->len == 1 && estimate->widened && estimate->suspect &&
+           estimate->suspect->dependence.sign == SIGN_STAYS;
 }
 
 static bool may_be_waits(const Estimate *estimate) {
@@ -171,7 +172,7 @@ static bool append_accounting(GString *words, const Estimate *estimate) {
                                "New threads and processes took %s of the samples as their first, at no random point, "
                                "and the intervals allow for that%s. ",
                                percent_text(first).text, doubtful && estimate->unseen > 0 ? " too" : "");
-    if (doubtful) g_string_append(words, "Short tasks lose less at a higher --rate. ");
+    if (doubtful) g_string_append(words, "Short tasks lose less if recorded at a higher --rate. ");
     return doubtful || much_kernel;
 }
 

@@ -87,6 +87,22 @@ def test_short_tasks_get_no_confident_wrong_answer_then_or_later(simprof, known,
     assert (later["functions"], later["unseen"]) == (analysis["functions"], analysis["unseen"])
 
 
+def test_short_tasks_lose_less_at_a_higher_rate(simprof, known):
+    def width_and_unseen(rate):
+        analysis = recorded(simprof, "--rate", rate, "--", known, "forks", 2500, 2500, 30)
+        return by_name(analysis)["late"]["high"] - by_name(analysis)["late"]["low"], analysis["unseen"]
+
+    assert all(fast < 0.7 * slow for slow, fast in zip(width_and_unseen("4kHz"), width_and_unseen("20kHz")))
+
+
+def test_validate_runs_the_real_timers(simprof):
+    simprof.run("validate", "--sampler", "staggered", "--timers", 4, "--trials", 2, "--duration", "0.2s",
+                "--samples-out", "run.txt")
+    analysis = simprof.json("analyze", "run.txt", *SURE)
+    assert (analysis["timing"], analysis["period_s"]) == ("staggered", pytest.approx(0.001))
+    assert by_name(analysis)["rest"]["low"] <= 0.8 <= by_name(analysis)["rest"]["high"]
+
+
 def test_tasks_too_short_for_any_sample_are_counted(simprof, known):
     script = '"$0" phases 0 100000 1 && "$0" forks 1000 0 100'
     analysis = recorded(simprof, "--", "sh", "-c", script, known)

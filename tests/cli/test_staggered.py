@@ -97,6 +97,14 @@ def test_short_threads_all_meet_their_timers_at_the_same_ages(simprof, life_us, 
         assert row["low"] <= (to_us - from_us) / life_us <= row["high"], analysis
 
 
+def test_a_timer_that_disagrees_widens_the_interval_of_pooled_runs_too(simprof):
+    lines = threads_under(PERIODS, 1, 10 ** 9, lambda age: "a" if age % PERIODS[3] == 0 else "b")
+    runs = [simprof.file(name, lines) for name in ("1.txt", "2.txt")]
+    for files in runs[:1], runs:
+        analysis = simprof.json("analyze", *files)
+        assert analysis["lockstep"] == "none" and by_name(analysis)["a"]["high"] > 0.25
+
+
 def test_round_periods_are_not_taken_for_random_ones(simprof):
     text = threads_under([2000000, 2500000], 1, 10 ** 9, lambda age: "a")
     assert simprof.json("analyze", "-", input=text)["timing"] != "staggered"
