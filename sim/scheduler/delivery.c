@@ -13,6 +13,7 @@ static void deliver(Scheduler *scheduler, Thread *thread, Expiry expiry) {
     const Sampler *sampler = scheduler->sampler;
     const Activity *activity = thread_activity(scheduler, thread);
     Label label = scheduler->timeline->sample_label[thread->activity];
+    tally_choose_timer(trial->tally, expiry.timer);
     tally_add(trial->tally, label);
     if (trial->callbacks.sample && label != LABEL_NONE)
         trial->callbacks.sample(trial->callbacks.context,

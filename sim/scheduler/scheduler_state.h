@@ -17,6 +17,7 @@ typedef struct {
 // What a sample takes from its timer.
 typedef struct {
     Time cost, period;
+    size_t timer; // among a staggered sampler's
 } Expiry;
 
 typedef struct Thread {

@@ -106,7 +106,7 @@ static Expiry take_expiry(Scheduler *scheduler, ScopedTimer *timer) {
     const Machine *machine = scheduler->trial->setup->machine;
     const Sampler *sampler = scheduler->sampler;
     Schedule *schedule = &timer->schedule;
-    Expiry expiry = {schedule->cost, schedule_period(schedule, schedule->timer)};
+    Expiry expiry = {schedule->cost, schedule_period(schedule, schedule->timer), schedule->timer};
     Time late = timer->count - schedule->due;
     schedule_next(schedule);
     if (sampler_sleeps_to_tick(sampler)) schedule_postpone(schedule, late);

@@ -26,9 +26,12 @@ def test_the_interval_covers_and_is_not_much_wider(simprof, workload):
 
 
 def test_the_timers_show_a_lock_that_wilson_misses(simprof):
-    for cost in [], ["--skid", "uniform:0:1us"]:  # the kernel, then the engine
-        result = staggered(simprof, "--workload", "a=3.3ms,b=3.3ms", "--duration", "0.1s", "--trials", 4000, *cost)
-        intervals = result["functions"][0]["intervals"]
+    loop = "a=3.3ms,b=3.3ms"
+    threads = simprof.file("w.yaml", "threads: [{name: t, count: 2, steps: [{name: a, time: 3.3ms}, "
+                                     "{name: b, time: 3.3ms}]}]")
+    for words in [loop], [loop, "--skid", "uniform:0:1us"], [threads]:  # the kernel, the engine and the scheduler
+        result = staggered(simprof, "--workload", *words, "--duration", "0.1s", "--trials", 4000)
+        intervals = by_name(result)["a"]["intervals"]
         assert intervals["wilson"]["coverage"] < 0.92 and intervals["robust"]["coverage"] > 0.97, result["method"]
 
 
