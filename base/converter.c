@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PIPE_BYTES = 1 << 20, COMPLAINT_BYTES = 300 };
+enum { COMPLAINT_BYTES = 300 };
 
 static bool copy_input(Input *input, const char *path, GError **error) {
     FILE *copy = fopen(path, "wxe");
@@ -72,8 +72,6 @@ Converter *converter_start(const char *const *words, const char *package, const 
             fail_run(error, "%s: %s", converter->source, failure->message);
         return NULL;
     }
-    // With room to run ahead, it never waits for the reader.
-    fcntl(output, F_SETPIPE_SZ, PIPE_BYTES);
     converter->output = input_of_descriptor(output, converter->source, input_progress(source), error);
     return converter->output ? g_steal_pointer(&converter) : NULL;
 }

@@ -2,15 +2,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-enum { CHUNK = 1 << 17 };
+enum { CHUNK = 1 << 17, PIPE_BYTES = 1 << 20, MOST_NAPS = 4 };
 
 struct Input {
     char *name;
+    int pipe; // the descriptor, where it is a pipe with room for several chunks; else -1
     bool is_named_file;
     gzFile file;
     off_t size; // 0 for a pipe
@@ -23,7 +26,15 @@ struct Input {
     GString *undecoded; // UTF-16 that ends within a character
 };
 
+// A reader that waits on a pipe is woken by each small write, which costs the writer a tenth of its time. So it naps,
+// a millisecond at a time, until a chunk is there or the writer has gone.
+static void let_pipe_fill(int pipe) {
+    for (int naps = 0, ready; naps < MOST_NAPS && ioctl(pipe, FIONREAD, &ready) == 0 && ready < CHUNK; naps++)
+        if (poll(&(struct pollfd){.fd = pipe}, 1, 1) != 0) return;
+}
+
 static bool read_chunk(Input *input, GString *into, GError **error) {
+    if (input->pipe >= 0) let_pipe_fill(input->pipe);
     size_t before = into->len;
     g_string_set_size(into, before + CHUNK);
     int got = gzread(input->file, into->str + before, CHUNK), status;
@@ -67,6 +78,7 @@ Input *input_of_descriptor(int descriptor, const char *name, Progress progress, 
     g_autoptr(Input) input = g_new(Input, 1);
     *input = (Input){.name = g_strdup(name),
                      .size = fstat(descriptor, &status) == 0 ? status.st_size : 0,
+                     .pipe = fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES) > 0 ? descriptor : -1,
                      .file = gzdopen(descriptor, "rb"),
                      .progress = progress,
                      .text = g_string_new(NULL),

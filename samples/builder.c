@@ -146,6 +146,16 @@ static inline bool is_within_limits(const Builder *builder, GError **error) {
            check_size(builder->profile, error);
 }
 
+// Written in place, since g_array_append's copy stalls each sample.
+static inline OrderedSample *next_in_order(Builder *builder) {
+    GArray *order = builder->profile->order;
+    guint length = order->len;
+    if (length == builder->order_room)
+        g_array_set_size(order, builder->order_room = MIN(2 * length + 1, MOST_ORDERED_SAMPLES));
+    order->len = length + 1;
+    return &g_array_index(order, OrderedSample, length);
+}
+
 // A thread that is left out keeps the clock running, and no more.
 static inline void put_in_order(Builder *builder, Stack stack, Stack whole, const Thread *thread, int64_t time_ns) {
     Profile *profile = builder->profile;
@@ -161,8 +171,8 @@ static inline void put_in_order(Builder *builder, Stack stack, Stack whole, cons
     if (profile->order->len < MOST_ORDERED_SAMPLES) {
         float gap = profile->previous_ns == NO_TIME || time_ns == NO_TIME ? 0 : (float)(time_ns - profile->previous_ns);
         if (stack == STACK_EMPTY || whole == STACK_EMPTY) whole = stack;
-        OrderedSample sample = {stack, whole, thread->source, 2 * builder->longest_ns < gap, builder->timer, gap};
-        g_array_append_val(profile->order, sample);
+        *next_in_order(builder) =
+            (OrderedSample){stack, whole, thread->source, 2 * builder->longest_ns < gap, builder->timer, gap};
     }
     builder->longest_ns = 0;
     profile->previous_ns = time_ns;

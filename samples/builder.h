@@ -14,6 +14,7 @@ typedef struct {
     bool lines, saw_lines; // asked for, and found
     int64_t last_ns;       // of the last sample of any thread
     double longest_ns;     // gap between such samples, since the last that was put in order
+    size_t order_room;     // samples that Profile.order has room for
     NameRules *rules;
     Stacks *spellings;   // frames as the file has them
     GArray *spelled;     // Function, by spelling

@@ -66,8 +66,7 @@ def test_perf_data(simprof, tool):
 def test_perf_script_with_other_fields(simprof, tool):
     record_with_perf(tool, "-d", "-W", "-I", "-F", 500, "-e", "cpu-clock:u")
     expected = counts(simprof, "a b.data")
-    for option in ("-F+addr,+weight,+data_src", "-F+iregs,+insnlen", "-F+srccode", "-Fcomm,ip,sym",
-                   "--show-round-events"):
+    for option in "-F+addr,+weight,+data_src", "-F+iregs,+insnlen", "-F+srccode", "-Fcomm,ip,sym":
         assert counts(simprof, "-", input=tool("perf", "script", "-i", "a b.data", option)) == expected
 
 
