@@ -1,7 +1,7 @@
 #include "estimators/interval.h"
 
 #include "estimators/binomial.h"
-#include "estimators/robust.h"
+#include "estimators/timers.h"
 
 const IntervalMethod INTERVAL_METHODS[] = {
     {"wald", "The share, give or take z standard errors. Covers too seldom for small shares.",
@@ -41,11 +41,24 @@ void estimator_free(Estimator *estimator) {
     g_free(estimator);
 }
 
+static void apply_robust(Estimator *estimator, const Tally *tally, Interval *by_function) {
+    float *effects = estimator->effects ? estimator->effects : (estimator->effects = robust_scratch_new(tally));
+    Confidence confidence = estimator->confidence;
+    // A staggered sampler's timers are replicates, which show what threads do to it too.
+    Dependence dependence =
+        tally->shape.logs && !tally->timing.timers
+            ? timers_measure(&tally->log, tally->labels, NULL, tally->timing, confidence, effects).dependence
+            : robust_measure(tally, confidence, effects);
+    robust_intervals(tally, &dependence, effects, confidence.z, by_function);
+    if (tally->time_ns == 0) return;
+    double unseen = unaccounted_share(&tally->log, &tally->timing, (double)tally->samples, tally->time_ns);
+    for (size_t i = 0; i < tally->labels->function_count; i++)
+        by_function[i] = interval_with_unseen(by_function[i], unseen);
+}
+
 void estimator_apply(Estimator *estimator, const Tally *tally, Interval *by_function) {
     if (!estimator->method->from_counts) {
-        if (!estimator->effects) estimator->effects = robust_scratch_new(tally);
-        Dependence dependence = robust_measure(tally, estimator->confidence, estimator->effects);
-        robust_intervals(tally, &dependence, estimator->effects, estimator->confidence.z, by_function);
+        apply_robust(estimator, tally, by_function);
         return;
     }
     uint64_t samples = tally->samples;
@@ -65,4 +78,10 @@ TallyShape interval_tally_shape(const IntervalMethod *const *methods, size_t cou
     for (size_t i = 0; i < count; i++)
         if (!methods[i]->from_counts) return robust_shape(&timing, slots, order_is_cheap);
     return tally_shape(slots, 1, 0);
+}
+
+TallyShape interval_tally_shape_for_threads(const IntervalMethod *const *methods, size_t count, Timing timing) {
+    TallyShape shape = timing.timers ? tally_shape_by_timer(timing.timers) : tally_shape(1, 1, 0);
+    for (size_t i = 0; i < count; i++) shape.logs |= !methods[i]->from_counts;
+    return shape;
 }

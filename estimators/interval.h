@@ -21,6 +21,11 @@ static inline Interval interval_around(double centre, double half_width) {
     return (Interval){MAX(centre - half_width, 0), MIN(centre + half_width, 1)};
 }
 
+// Where a share of the time is unseen, and may all be the function's or none of it (Manski 1989).
+static inline Interval interval_with_unseen(Interval seen, double unseen) {
+    return (Interval){seen.low * (1 - unseen), unseen > 0 ? 1 - (1 - seen.high) * (1 - unseen) : seen.high};
+}
+
 // Wilson's: the shares that the score test would not reject. `samples` may be an effective count.
 static inline Interval wilson_interval(double share, double samples, double z) {
     double scale = 1 / (samples + z * z);
@@ -63,3 +68,4 @@ void estimator_apply(Estimator *estimator, const Tally *tally, Interval *by_func
 // whenever it can narrow an interval.
 TallyShape interval_tally_shape(const IntervalMethod *const *methods, size_t count, Timing timing, double slots,
                                 bool order_is_cheap);
+TallyShape interval_tally_shape_for_threads(const IntervalMethod *const *methods, size_t count, Timing timing);

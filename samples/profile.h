@@ -8,6 +8,8 @@
 enum { MOST_PROFILE_FUNCTIONS = 500000, MOST_PROFILE_STACKS = 20000000, MOST_ORDERED_SAMPLES = 1 << 21 };
 enum { MOST_FILTER_NAMES = 64 };
 
+// In perf script text, this comment and a count of nanoseconds give the time that all samples should account for.
+#define THREADS_TIME_COMMENT "# time of all threads : "
 #define NO_ID (-1)
 #define NO_TIME INT64_MIN
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 static void clear_series(void *series) {
-    g_free(((Series *)series)->stacks);
     g_free(((Series *)series)->times_ns);
 }
 
@@ -29,7 +28,7 @@ static int by_falling_length(const void *a, const void *b) {
 }
 
 Timers timers_of(const Profile *profile) {
-    Timers timers = {g_array_new(false, true, sizeof(Series)), false, 0};
+    Timers timers = {g_array_new(false, true, sizeof(Series)), false, 0, sample_log_new(profile_has_times(profile))};
     g_array_set_clear_func(timers.series, clear_series);
     if (profile->order->len == 0) return timers;
     const Source *sources = &g_array_index(profile->sources, Source, 0);
@@ -49,14 +48,19 @@ Timers timers_of(const Profile *profile) {
         size_t number = numbers[sample->source];
         Series *series = &g_array_index(timers.series, Series, number);
         if (series->length == 0)
-            *series =
-                (Series){0, g_new(Stack, lengths[number]),
-                         profile_has_times(profile) ? g_new(double, lengths[number]) : NULL, sources[sample->source]};
+            *series = (Series){0, number, profile_has_times(profile) ? g_new(double, lengths[number]) : NULL,
+                               sources[sample->source]};
         now += sample->gap_ns;
         if (series->times_ns) series->times_ns[series->length] = now;
         bool mute = unknown[sample->stack] || is_idle_task(sources[sample->source]);
-        series->stacks[series->length++] = mute ? STACK_EMPTY : sample->stack;
+        series->length++;
+        sample_log_add(&timers.log, (TimedSample){now, mute ? STACK_EMPTY : sample->stack, number});
     }
     g_array_sort(timers.series, by_falling_length);
     return timers;
+}
+
+void timers_clear(Timers *timers) {
+    g_array_unref(timers->series);
+    g_array_unref(timers->log.samples);
 }

@@ -51,10 +51,8 @@ static Shortfall of_all_samples(const Profile *profile, const Timers *timers, co
             note_cause(&shortfall, SHORTFALL_CPU_TIME, missing / (samples + missing));
     } else if (profile->cpu_time_ns > 0) {
         shortfall.due = profile->cpu_time_ns / period;
-        // A tick thins the samples evenly, and each then stands for a tick.
-        double due = profile->cpu_time_ns / fmax(period, timing->tick_ns);
-        double luck = timing->rule == TIMING_FIXED ? 1 : 1 + 3 * timing->wander * sqrt(due);
-        note_cause(&shortfall, SHORTFALL_CPU_TIME, 1 - (samples + luck) / due);
+        note_cause(&shortfall, SHORTFALL_CPU_TIME,
+                   unaccounted_share(&timers->log, timing, samples, profile->cpu_time_ns));
     } else if (profile_has_times(profile) && profile->order->len > 0) {
         note_gaps(profile, period, &shortfall);
         shortfall.due = 0;

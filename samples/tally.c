@@ -9,7 +9,7 @@ enum { FEWEST_BATCH_SLOTS = 16, MOST_BLANKS = 64 };
 TallyShape tally_shape(double slots, size_t batches, size_t run_capacity) {
     uint64_t batch_slots = (uint64_t)fmax(ceil(slots / (double)batches), FEWEST_BATCH_SLOTS);
     size_t filled = (size_t)fmax(1, round(slots / (double)batch_slots));
-    return (TallyShape){filled, batch_slots, run_capacity};
+    return (TallyShape){filled, batch_slots, run_capacity, false};
 }
 
 Tally *tally_new(const Labels *labels, Timing timing, TallyShape shape) {
@@ -17,6 +17,7 @@ Tally *tally_new(const Labels *labels, Timing timing, TallyShape shape) {
     *tally = (Tally){.labels = labels,
                      .timing = timing,
                      .shape = shape,
+                     .log = sample_log_new(true),
                      .phases = g_malloc(shape.run_capacity + 1),
                      .hits = g_new0(uint64_t, labels->function_count + 1),
                      .batch_hits = g_new0(uint64_t, shape.batches * labels->function_count + 1),
@@ -30,6 +31,7 @@ void tally_free(Tally *tally) {
     g_free(tally->batch_hits);
     g_free(tally->run);
     g_free(tally->phases);
+    g_array_unref(tally->log.samples);
     g_free(tally);
 }
 
@@ -38,6 +40,7 @@ void tally_clear(Tally *tally) {
     memset(tally->batch_samples, 0, tally->shape.batches * sizeof(uint64_t));
     tally->run_length = tally->open_batch = tally->open_slots = 0;
     tally->has_phases = false;
+    if (tally->shape.logs) g_array_set_size(tally->log.samples, tally->log.timers = 0);
 }
 
 void tally_add_at(Tally *tally, Label label, double time_ns) {

@@ -2,8 +2,7 @@
 // and a profiler's file all fill it.
 #pragma once
 
-#include "samples/labels.h"
-#include "samples/timing.h"
+#include "samples/sample_log.h"
 
 enum { MOST_BATCHES = MOST_STAGGERED_TIMERS };
 
@@ -12,6 +11,7 @@ typedef struct {
     size_t batches;       // 1 to MOST_BATCHES
     uint64_t batch_slots; // the last batch also takes whatever is left
     size_t run_capacity;
+    bool logs; // there are threads, and each sample's time and timer are kept
 } TallyShape;
 
 // The shape of `batches` batches that about `slots` slots fill evenly, or fewer where they would be tiny.
@@ -19,7 +19,7 @@ TallyShape tally_shape(double slots, size_t batches, size_t run_capacity);
 
 // A batch for each of several timers, and no order.
 static inline TallyShape tally_shape_by_timer(size_t timers) {
-    return (TallyShape){timers, UINT64_MAX, 0};
+    return (TallyShape){timers, UINT64_MAX, 0, false};
 }
 
 typedef struct {
@@ -37,6 +37,8 @@ typedef struct {
     double last_time_ns;
     size_t open_batch; // where tally_add is writing
     uint64_t open_slots;
+    SampleLog log;  // of labels
+    double time_ns; // of all threads, that the samples should account for; 0 where there is only one
 } Tally;
 
 Tally *tally_new(const Labels *labels, Timing timing, TallyShape shape);
@@ -84,3 +86,9 @@ static inline void tally_add(Tally *tally, Label label) {
 // Adds a sample with its phase, after a blank slot for each turn of a steady timer that passed without one. Under a
 // tick, every tick is a turn.
 void tally_add_at(Tally *tally, Label label, double time_ns);
+
+// Adds a sample of a run with threads. `timer` numbers its thread or, under a timer for each CPU, its CPU.
+static inline void tally_add_of_thread(Tally *tally, Label label, double time_ns, uint32_t timer) {
+    tally_add(tally, label);
+    if (tally->shape.logs && label != LABEL_NONE) sample_log_add(&tally->log, (TimedSample){time_ns, label, timer});
+}

@@ -3,6 +3,7 @@
 #include "cli/output/csv.h"
 #include "cli/output/text.h"
 #include "experiments/simulate/simulate.h"
+#include "samples/profile.h"
 
 #include <inttypes.h>
 
@@ -53,6 +54,8 @@ typedef struct {
     Time period;       // 0 where each sample has its own timer's
     GPtrArray *frames; // by function, once first needed
     bool names_cpus;
+    const Label *true_label; // by activity
+    Time counted;            // of all threads
 } SampleFile;
 
 // perf names the CPU only where it samples whole CPUs.
@@ -81,16 +84,32 @@ static void write_sample(void *context, const SimulatedSample *sample) {
     fputc('\n', out->file);
 }
 
+static void add_span(void *context, const ThreadSpan *span) {
+    SampleFile *out = context;
+    if (out->true_label[span->activity] != LABEL_NONE) out->counted += span->ticks;
+}
+
 bool write_samples(FILE *file, const Study *study, const Setup *setup, Progress progress, GError **error) {
     const Sampler *sampler = &setup->sampler;
     g_autofree char *event = g_strdelimit(text_printable(sampler->event ? sampler->event : "cpu-clock"), " ", '_');
     Time period = sampler_cadence(sampler).timers ? 0 : llround(sampler_mean_gap(sampler));
     g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(frames, (int)stacks_function_count(study->workload->stacks));
-    return replay_trial(
-        study, setup, 0, write_sample,
-        &(SampleFile){file, study->workload->stacks, event, period, frames, names_cpus(study->workload, sampler)},
-        progress, error);
+    const IndexedTimeline *timeline = study_timeline(study, sampler, error);
+    if (!timeline) return false;
+    SampleFile out = {file,
+                      study->workload->stacks,
+                      event,
+                      period,
+                      frames,
+                      names_cpus(study->workload, sampler),
+                      timeline->true_label,
+                      0};
+    if (!replay_threads(study, setup, 0, (Callbacks){NULL, write_sample, &out, add_span}, progress, error))
+        return false;
+    if (out.counted > 0 && !sampler->event)
+        fprintf(file, THREADS_TIME_COMMENT "%" PRId64 " ns\n", out.counted / NANOSECOND);
+    return true;
 }
 
 void write_measured_samples(FILE *file, const IndexedTimeline *timeline, const Measurement *measured, EventSpec event) {

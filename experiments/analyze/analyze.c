@@ -2,12 +2,9 @@
 #include "experiments/analyze/analyze.h"
 
 #include "base/arithmetic.h"
+#include "estimators/timers.h"
 #include "experiments/analyze/staggered.h"
 
-// The rest are too many to visit, and each too small to matter.
-enum { MOST_TIMERS = 256 };
-// A helper thread that does one thing is common, and looks like a lock. Such threads count once they have this share.
-#define LEAST_STILL_SHARE 0.2
 // A suspected lock at least doubles an interval.
 #define SUSPECT_EFFECT 4
 
@@ -24,65 +21,17 @@ bool apply_dependence(GArray *shares, const Dependence *dependence, Confidence c
     return widened;
 }
 
-static Tally *tally_of(const Series *series, const Labels *labels, Timing timing) {
-    // A series may have this many turns of its timer for each sample.
-    TallyShape shape = robust_shape(&timing, (double)series->length, true);
-    shape.run_capacity = MIN(16 * series->length, 4 * (size_t)MOST_ORDERED_SAMPLES);
-    Tally *tally = tally_new(labels, timing, shape);
-    for (size_t i = 0; i < series->length; i++)
-        if (series->times_ns && timing.period_ns > 0)
-            tally_add_at(tally, labels->of_stack[series->stacks[i]], series->times_ns[i]);
-        else
-            tally_add(tally, labels->of_stack[series->stacks[i]]);
-    tally_finish(tally);
-    return tally;
-}
-
-// What timers add to a share's error. They may all be locked alike, so doubts add up as they are, not as squares.
-typedef struct {
-    double sd, margin; // sd is that of a share of a half, doubled
-    double weight, standing;
-} Doubt;
-
-// With a timer's share w of the N samples, a function's own effects e add up as w p (1 - p) (e - 1) / N.
 static void measure_timers(Analysis *analysis, const Timers *timers, const Labels *labels, Confidence confidence) {
-    g_autofree double *excess = g_new0(double, labels->function_count);
-    Doubt moving = {0}, still = {0};
-    double worst = 0, chosen = 0;
-    for (size_t i = 0; i < analysis->profile->order->len; i++)
-        chosen += g_array_index(analysis->profile->order, OrderedSample, i).stack != STACK_EMPTY;
-    for (size_t i = 0; i < MIN(timers->series->len, MOST_TIMERS); i++) {
+    g_autofree float *effects = g_new(float, labels->function_count + 1);
+    TimersDependence found =
+        timers_measure(&timers->log, labels, labels->of_stack, analysis->timing, confidence, effects);
+    analysis->dependence = found.dependence;
+    analysis->too_short = found.too_short;
+    for (size_t i = 0; i < labels->function_count; i++) g_array_index(analysis->shares, Share, i).effect = effects[i];
+    for (size_t i = 0; i < timers->series->len && timers->series->len > 1; i++) {
         const Series *series = &g_array_index(timers->series, Series, i);
-        g_autoptr(Tally) tally = tally_of(series, labels, analysis->timing);
-        if (tally->samples < FEWEST_SAMPLES) continue;
-        analysis->too_short = false;
-        g_autofree float *effects = robust_scratch_new(tally);
-        Dependence own = robust_measure(tally, confidence, effects);
-        double samples = (double)tally->samples, weight = samples / chosen, largest = 0;
-        for (size_t function = 0; function < labels->function_count; function++) {
-            double share = (double)tally->hits[function] / samples,
-                   more = share * (1 - share) * (effects[function] - 1);
-            excess[function] += weight * more;
-            largest = fmax(largest, more);
-        }
-        Doubt *doubt = own.standing && own.sign == SIGN_STAYS ? &still : &moving;
-        *doubt = (Doubt){doubt->sd + weight / sqrt(own.most_samples), doubt->margin + weight * own.margin,
-                         doubt->weight + weight, doubt->standing + weight * own.standing};
-        double harm = weight * (1 / sqrt(own.most_samples) + own.margin + 2 * sqrt(largest / samples));
-        if (harm <= worst) continue;
-        worst = harm;
-        analysis->dependence = own;
-        if (timers->series->len > 1)
-            analysis->source =
-                timers->by_cpu ? (Source){NO_ID, series->source.cpu} : (Source){series->source.tid, NO_ID};
-    }
-    if (still.weight < LEAST_STILL_SHARE) still = (Doubt){0};
-    analysis->dependence.most_samples = 1 / square(moving.sd + still.sd);
-    analysis->dependence.margin = moving.margin + still.margin;
-    analysis->dependence.standing = moving.standing + still.standing > 0;
-    for (size_t function = 0; function < labels->function_count; function++) {
-        Share *share = &g_array_index(analysis->shares, Share, function);
-        share->effect = fmax(1 + excess[function] / (share->share * (1 - share->share) + DBL_EPSILON), 0);
+        if (series->length == 0 || series->timer != found.worst_timer) continue;
+        analysis->source = timers->by_cpu ? (Source){NO_ID, series->source.cpu} : (Source){series->source.tid, NO_ID};
     }
 }
 
@@ -141,8 +90,8 @@ Analysis *analysis_read(Input *input, const ProfileRequest *request, double conf
     }
     g_autoptr(Labels) labels = labels_new(profile->stacks, sampled, profile->inclusive);
     if (!profile->inclusive) number_as_sampled(labels, profile);
-    Timers timers = timers_of(profile);
-    g_autoptr(GArray) series = timers.series;
+    g_auto(Timers) timers = timers_of(profile);
+    const GArray *series = timers.series;
     Timing timing =
         profile->staggered_timers
             ? (Timing){TIMING_STAGGERED, profile->period_ns, .timers = profile->staggered_timers}
@@ -170,11 +119,10 @@ Analysis *analysis_read(Input *input, const ProfileRequest *request, double conf
 }
 
 Analysis analysis_relabel(const Analysis *run, Profile *view, const Labels *labels, Confidence confidence) {
-    Timers timers = timers_of(view);
+    g_auto(Timers) timers = timers_of(view);
     Analysis analysis = *run;
     analysis.profile = view;
     measure_shares(&analysis, &timers, labels, confidence);
-    g_array_unref(timers.series);
     // A lock that shows under some labels is there under any.
     if (run->suspected) {
         Dependence own = analysis.dependence, *both = &analysis.dependence;

@@ -12,6 +12,9 @@
 #define ROUND_FUNCTIONS 20000
 
 static TallyShape shape_for(const Study *study, const Plan *plan) {
+    if (workload_has_threads(study->workload))
+        return interval_tally_shape_for_threads(study->methods, study->method_count,
+                                                sampler_timing(&plan->setup.sampler));
     return interval_tally_shape(study->methods, study->method_count, sampler_timing(&plan->setup.sampler), plan->slots,
                                 plan->method == METHOD_ENGINE);
 }
@@ -19,7 +22,10 @@ static TallyShape shape_for(const Study *study, const Plan *plan) {
 static double trial_work(const Study *study, const Plan *plan) {
     const Labels *labels = plan->timeline->labels;
     TallyShape shape = shape_for(study, plan);
-    return plan->work + 3.5 * (double)MIN(shape.run_capacity, (size_t)plan->slots) +
+    // Each thread's samples are measured as a run of their own.
+    double timers = fmin(study->workload->threads->len, plan->slots / 16);
+    double by_timer = shape.logs ? 60 * plan->slots + timers * (5000 + 20 * (double)labels->function_count) : 0;
+    return plan->work + by_timer + 3.5 * (double)MIN(shape.run_capacity, (size_t)plan->slots) +
            (double)labels->function_count * (double)(8 + 6 * study->method_count) +
            (double)(shape.batches * (labels->function_count + labels->count)) * 1.5;
 }

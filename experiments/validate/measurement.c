@@ -50,8 +50,11 @@ static bool measurer_start(Measurer *measurer, GError **error) {
     measurer->recording = recording_new();
     measurer->threads.samples = g_array_new(false, false, sizeof(ThreadSample));
     Timing timing = sampler_timing(sampler);
-    measurer->tally = tally_new(timeline->labels, timing,
-                                interval_tally_shape(study->methods, study->method_count, timing, plan.slots, true));
+    measurer->tally =
+        tally_new(timeline->labels, timing,
+                  workload_has_threads(study->workload)
+                      ? interval_tally_shape_for_threads(study->methods, study->method_count, timing)
+                      : interval_tally_shape(study->methods, study->method_count, timing, plan.slots, true));
     for (size_t i = 0; i < study->method_count; i++)
         measurer->estimators[i] = estimator_new(study->methods[i], study->confidence);
     measurer->intervals = g_new0(Interval, functions * study->method_count + 1);
@@ -159,7 +162,7 @@ static bool measure_threads(Measurer *measurer, EventSpec event, uint64_t run, M
     for (size_t i = 0; i < recording->samples->len; i++) {
         const ThreadSample *sample = &g_array_index(recording->samples, ThreadSample, i);
         Label label = label_at_address(measurer->player, sample->address);
-        tally_add(measurer->tally, label);
+        tally_add_of_thread(measurer->tally, label, (double)sample->time / NANOSECOND, sample->id - 1);
         if (run == 0)
             g_array_append_vals(measurement->first_run,
                                 &(MeasuredSample){sample->time, sample->address, label, measurer->setup->sampler.period,
@@ -167,6 +170,7 @@ static bool measure_threads(Measurer *measurer, EventSpec event, uint64_t run, M
                                 1);
     }
     tally_finish(measurer->tally);
+    measurer->tally->time_ns = (double)player_counted_time(measurer->player) / NANOSECOND;
     measurement->machines[run] = *measurer->setup->machine;
     measurement->machines[run].handover = recording->conditions.handover;
     measurement->lost += recording->lost;

@@ -176,13 +176,22 @@ static bool read_other_line(Reader *reader, Line line, GError **error) {
                                                   : refuse_line(line, error);
 }
 
+static void read_comment(const Reader *reader, const char *text) {
+    const ProfileRequest *request = reader->builder->request;
+    if (g_str_has_prefix(text, THREADS_TIME_COMMENT) && !request->tid && !request->pids)
+        reader->builder->profile->cpu_time_ns = (double)g_ascii_strtoull(text + strlen(THREADS_TIME_COMMENT), NULL, 10);
+}
+
 static bool read_line(Reader *reader, Line line, GError **error) {
     if (line.start == line.end) return reader->has_stack ? close_sample(reader, error) : true;
     // Without stacks a header is indented too, and its command can look like an address.
     bool expects_frame = reader->open && (*line.start == '\t' || (reader->has_stack && *line.start == ' '));
     char *symbol = expects_frame ? perf_skip_address(line) : NULL;
     if (symbol) return read_stack_frame(reader, line, symbol, error);
-    if (*line.start == '#' && (!line.start[1] || is_blank(line.start[1]))) return true;
+    if (*line.start == '#' && (!line.start[1] || is_blank(line.start[1]))) {
+        read_comment(reader, line.start);
+        return true;
+    }
     PerfHeader header;
     bool is_source_code = *line.start == '|' && is_annotation(line);
     if (reader->is_bare || is_source_code || *line.start == '\t' || !perf_parse_header(line, &header))

@@ -14,7 +14,8 @@ static void deliver(Scheduler *scheduler, Thread *thread, Expiry expiry) {
     const Activity *activity = thread_activity(scheduler, thread);
     Label label = scheduler->timeline->sample_label[thread->activity];
     tally_choose_timer(trial->tally, expiry.timer);
-    tally_add(trial->tally, label);
+    tally_add_of_thread(trial->tally, label, (double)scheduler->now / NANOSECOND,
+                        sampler->scope == SCOPE_CPU ? thread->cpu : thread->id - 1);
     if (trial->callbacks.sample && label != LABEL_NONE)
         trial->callbacks.sample(trial->callbacks.context,
                                 &(SimulatedSample){scheduler->now, scheduler->now, activity->blamed, label,

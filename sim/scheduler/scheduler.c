@@ -115,6 +115,7 @@ static void finish(Scheduler *scheduler) {
     memset(trial->true_ticks, 0, (timeline->labels->function_count + 1) * sizeof *trial->true_ticks);
     for (uint32_t i = 0; i < timeline->workload->activities->len; i++)
         timeline_credit(timeline, i, scheduler->ticks[i], trial->true_ticks);
+    trial->tally->time_ns = (double)trial->true_ticks[timeline->labels->function_count] / NANOSECOND;
 }
 
 // Past the window, the program runs on only for the samples that are still on their way.
