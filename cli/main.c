@@ -7,7 +7,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { EXIT_NEGATIVE = 3 };
+enum { EXIT_NEGATIVE = 3, EXIT_INCONCLUSIVE = 4 };
 
 static void complain(const char *kind, const char *message) {
     g_autofree char *printable = text_printable(message);
@@ -47,7 +47,11 @@ static GString *answer(const char *const *words, int *status, GError **error) {
     }
     for (size_t i = 0; out && i < report->warnings->len; i++) complain("warning: ", report->warnings->pdata[i]);
     if (out && report->failure) complain("", report->failure);
-    if (out) *status = report->failure ? EXIT_FAILURE : report->negative ? EXIT_NEGATIVE : EXIT_SUCCESS;
+    if (out)
+        *status = report->failure        ? EXIT_FAILURE
+                  : report->negative     ? EXIT_NEGATIVE
+                  : report->inconclusive ? EXIT_INCONCLUSIVE
+                                         : EXIT_SUCCESS;
     return out;
 }
 

@@ -1,149 +1,190 @@
-// Each function gets the level 1 - (1 - confidence) / functions (Bonferroni).
+// A ratio of times is a ratio of hits, over a known ratio of exposures. A ratio of odds is a ratio of hits over one of
+// misses. count_ratio.c gives each count's limit, and independent errors are joined by squaring and adding the
+// distances from estimates to limits (MOVER: Zou and Donner 2008; for a difference of shares, Newcombe 1998).
 //
-// For sampling noise, the two shares' own intervals (l, u) are joined by squaring and adding (Newcombe 1998):
+// With k runs on a side, the moderated t of variation.c adds one more such distance r to the logarithm:
 //
-//     d - sqrt((p2 - l2)^2 + (u1 - p1)^2)   to   d + sqrt((u2 - p2)^2 + (p1 - l1)^2)
+//     r^2 = sum over the sides of (t^2 (v + e) - z^2 min(v, that side's v)) / k
 //
-// They are Clopper and Pearson's, since so far out in the tails Wilson's lower end is too high for a few hits, and one
-// hit in a small profile would count as a change from a big one. Where the sizes differ a thousandfold even these allow
-// that, so an interval also reaches 0 where Fisher's exact test says it must.
+// so that with many hits the whole is Student's interval on the runs' logarithms. It is centred on their means, which
+// one slow run moves little, and always holds the interval for sampling noise.
 //
-// With several runs, Student's interval on the runs' shares, with their spread pooled, covers the program's variation
-// too. The wider one is taken.
+// Power comes from the transforms that make sampling noise constant: the square root of a time, and the arcsine of the
+// square root of a share (Anscombe 1948).
 #include "estimators/change.h"
 
 #include "base/arithmetic.h"
+#include "estimators/count_ratio.h"
 
 #include <gsl/gsl_cdf.h>
 
-#define POWER 0.8
-enum { REMEMBERED = 4099, MOST_FISHER_HITS = 200, MOST_DEGREES = 1000, GROWTH_ROUNDS = 4 };
+#define POWER_Z 0.8416212335729143 // four times in five
+enum { MOST_DEGREES = 200 };
 
-// Quantiles are slow, and most functions of a big profile have the same few counts.
-struct ChangeEstimator {
-    Confidence each;
-    struct KnownInterval {
-        double share, samples;
-        Interval interval;
-    } intervals[REMEMBERED];
-    double t_quantiles[MOST_DEGREES + 1];
+// Student's quantiles are slow, and thousands of functions have the same few.
+struct ErrorRate {
+    double tail, z;
+    double t[MOST_DEGREES + 1];
 };
 
-ChangeEstimator *change_estimator_new(double confidence, size_t functions) {
-    ChangeEstimator *estimator = g_new0(ChangeEstimator, 1);
-    estimator->each = confidence_of(1 - fmax((1 - confidence) / (double)functions, 1e-14));
-    return estimator;
+ErrorRate *error_rate_new(double rate) {
+    ErrorRate *new = g_new0(ErrorRate, 1);
+    new->tail = fmax(rate / 2, 1e-12);
+    new->z = gsl_cdf_ugaussian_Qinv(new->tail);
+    return new;
 }
 
-void change_estimator_free(ChangeEstimator *estimator) {
-    g_free(estimator);
+void error_rate_free(ErrorRate *rate) {
+    g_free(rate);
 }
 
-static Interval exact_interval(ChangeEstimator *estimator, RunShares side) {
-    double hits = side.mean * side.samples;
-    struct KnownInterval *known = &estimator->intervals[(size_t)fmod(round(hits) + side.samples, REMEMBERED)];
-    if (known->share != side.mean || known->samples != side.samples)
-        *known = (struct KnownInterval){side.mean, side.samples,
-                                        clopper_pearson_interval(hits, side.samples, estimator->each)};
-    return known->interval;
+static double t_quantile(ErrorRate *rate, double degrees) {
+    size_t whole = MIN(lround(degrees), MOST_DEGREES);
+    if (rate->t[whole] == 0) rate->t[whole] = gsl_cdf_tdist_Qinv(rate->tail, (double)whole);
+    return rate->t[whole];
 }
 
-static double t_quantile(ChangeEstimator *estimator, double degrees) {
-    double *known = &estimator->t_quantiles[(size_t)degrees];
-    if (*known == 0) *known = gsl_cdf_tdist_Qinv((1 - estimator->each.level) / 2, degrees);
-    return *known;
+static bool has_several_runs(const Evidence *evidence) {
+    return evidence->variation.degrees > 0;
 }
 
-static double sampling_variance(RunShares side) {
-    return side.mean * (1 - side.mean) / side.samples;
+// One side's part of r^2. Noisy runs say little of a smaller variation, so a precise lone run counts as no better.
+static double side_reach_squared(const Evidence *evidence, const RunSummary *side) {
+    if (!has_several_runs(evidence)) return 0;
+    Variation variation = evidence->variation;
+    double t = t_quantile(evidence->rate, variation.degrees), z = evidence->rate->z;
+    return fmax(t * t * (variation.noise + variation.excess) - z * z * fmin(variation.noise, side->noise), 0) /
+           (double)side->runs;
 }
 
-// Fisher's exact test, on the rarer of hits and misses. It is slow for many, and then not needed.
-static bool fisher_doubts(const ChangeEstimator *estimator, RunShares fewer, RunShares more) {
-    double first = fewer.mean * fewer.samples, second = more.mean * more.samples, all = fewer.samples + more.samples;
-    if (first + second > all / 2 + 1) {
-        fewer.mean = 1 - fewer.mean;
-        more.mean = 1 - more.mean;
-        return fisher_doubts(estimator, more, fewer);
+static double variation_reach_squared(const Evidence *evidence) {
+    return side_reach_squared(evidence, &evidence->sides[SIDE_BEFORE]) +
+           side_reach_squared(evidence, &evidence->sides[SIDE_AFTER]);
+}
+
+static double reciprocal_runs(const Evidence *evidence) {
+    return 1 / (double)evidence->sides[SIDE_BEFORE].runs + 1 / (double)evidence->sides[SIDE_AFTER].runs;
+}
+
+// ---- Intervals
+
+// The lower limit of a logarithm, as an estimate and a distance.
+typedef struct {
+    double centre, reach;
+} Limit;
+
+static Limit count_limit(double count, double other, double z) {
+    double centre = log((count + 0.5) / (other + 0.5));
+    return (Limit){centre, centre - lowest_log_count_ratio(count, other, z)};
+}
+
+// Of `to` over `from`. Unseen time is given to whichever count lowers it.
+static Limit sampling_limit(const Evidence *evidence, Reading from, Reading to) {
+    double z = evidence->rate->z;
+    Limit hits = count_limit(to.value * to.exposure, (from.value + from.unseen) * from.exposure, z);
+    Limit rest = evidence->measure == MEASURE_TIME
+                     ? (Limit){log(from.exposure / to.exposure), 0}
+                     : count_limit((1 - from.value) * from.exposure, (1 - to.value + to.unseen) * to.exposure, z);
+    return (Limit){hits.centre + rest.centre, hypot(hits.reach, rest.reach)};
+}
+
+typedef struct {
+    double sampling, whole;
+} LowestRatio;
+
+static LowestRatio lowest_ratio(const Evidence *evidence, const RunSummary *from, const RunSummary *to) {
+    Limit limit = sampling_limit(evidence, from->mean, to->mean);
+    double sampling = limit.centre - limit.reach;
+    double reach = sqrt(square(limit.reach) + variation_reach_squared(evidence));
+    double whole = limit.centre + to->skew - from->skew - reach;
+    // More runs on one side must not lose what each of them alone would show against a lone run.
+    if ((from->runs == 1) != (to->runs == 1)) {
+        Limit nearest = sampling_limit(evidence, from->most, to->least);
+        whole = fmax(whole, nearest.centre - nearest.reach - log(LONE_RUN_FACTOR));
     }
-    if (first + second > MOST_FISHER_HITS || all > INT_MAX) return false;
-    unsigned hits = lround(first), both = hits + lround(second);
-    return gsl_cdf_hypergeometric_P(hits, lround(fewer.samples), lround(more.samples), both) >
-           (1 - estimator->each.level) / 2;
+    return (LowestRatio){exp(sampling), exp(fmin(whole, sampling))};
 }
 
-// What the runs' spread holds beyond sampling noise, as a sum of squares.
-static double excess_squares(RunShares side) {
-    return side.squares - (double)(side.runs * (side.runs - 1)) * sampling_variance(side);
+static double ratio_of(Measure measure, double before, double after) {
+    return measure == MEASURE_TIME ? after / before : after * (1 - before) / (before * (1 - after));
 }
 
-// The variance of one side's mean. Runs can agree by luck, but never truly better than sampling allows. A side that
-// varies more than the pool counts in full, since noisy small runs can hide the variation that big ones show.
-static double variance_of_mean(RunShares side, double pooled) {
-    double own = side.runs > 1 ? excess_squares(side) / (double)(side.runs - 1) : 0;
-    return sampling_variance(side) + fmax(own, pooled) / (double)side.runs;
+Change estimate_change(const Evidence *evidence, double threshold) {
+    const RunSummary *before = &evidence->sides[SIDE_BEFORE], *after = &evidence->sides[SIDE_AFTER];
+    LowestRatio growth = lowest_ratio(evidence, before, after), fall = lowest_ratio(evidence, after, before);
+    Change change = {.ratio = ratio_of(evidence->measure, before->mean.value, after->mean.value),
+                     .interval = {growth.whole, 1 / fall.whole},
+                     .differs = fmax(growth.sampling, fall.sampling) > 1};
+    // With one run a side the threshold stands in for the variation, so sampling noise comes on top of it.
+    change.changed =
+        has_several_runs(evidence) ? change_exceeds(change, threshold) : fmax(growth.whole, fall.whole) > 1 + threshold;
+    return change;
 }
 
-static double pooled_variance(RunShares a, RunShares b) {
-    return fmax(excess_squares(a) + excess_squares(b), 0) / (double)(a.runs + b.runs - 2);
+// How far the true share may lie below `share`.
+static double share_reach(double share, Reading reading, double z) {
+    double lowest =
+        lowest_log_count_ratio(share * reading.exposure, (1 - share + reading.unseen) * reading.exposure, z);
+    return share - 1 / (1 + exp(-lowest));
 }
 
-// Small runs say little about a variation that is below their own noise, so they count for less beside big ones.
-static double degrees_of_freedom(RunShares a, RunShares b) {
-    double share = (a.mean + b.mean) / 2, pooled = pooled_variance(a, b) + DBL_MIN;
-    double first = pooled + share * (1 - share) * (double)a.runs / a.samples;
-    double second = pooled + share * (1 - share) * (double)b.runs / b.samples, least = fmin(first, second);
-    double degrees = (double)(a.runs - 1) * square(least / first) + (double)(b.runs - 1) * square(least / second);
-    return CLAMP(round(degrees), 1, MOST_DEGREES);
+Interval share_difference_interval(const Evidence *evidence, Change change) {
+    double z = evidence->rate->z, between = 0;
+    // A share moves by p (1 - p) for each unit of its log odds.
+    for (const RunSummary *side = evidence->sides; side < evidence->sides + SIDE_COUNT; side++)
+        between += side_reach_squared(evidence, side) * square(side->mean.value * (1 - side->mean.value));
+    Reading before = evidence->sides[SIDE_BEFORE].mean, after = evidence->sides[SIDE_AFTER].mean;
+    double down = hypot(share_reach(after.value, after, z), share_reach(1 - before.value, before, z));
+    double up = hypot(share_reach(1 - after.value, after, z), share_reach(before.value, before, z));
+    double difference = after.value - before.value;
+    return (Interval){CLAMP(difference - sqrt(square(down) + between), -1, change.interval.low > 1 ? 1 : 0),
+                      CLAMP(difference + sqrt(square(up) + between), change.interval.high < 1 ? -1 : 0, 1)};
 }
 
-static double variance_between_runs(RunShares a, RunShares b, double t) {
-    double first = (double)a.runs, second = (double)b.runs, pooled = pooled_variance(a, b);
-    // Shares vary by factors, so they have a long tail, which cancels only between equal numbers of runs.
-    double mean = first > second ? a.mean : b.mean, imbalance = fabs(first - second) / (first + second);
-    double tail = pooled > 0 ? imbalance * t * sqrt(pooled / fmin(first, second)) / fmin(mean, 1 - mean) : 0;
-    if (tail > 0) pooled *= square(expm1(fmin(tail, 1)) / fmin(tail, 1));
-    return variance_of_mean(a, pooled) + variance_of_mean(b, pooled);
+// ---- Power
+
+// The value that lies so many standard errors of the difference above `value`.
+static double raised_by_noise(const Evidence *evidence, double value, double errors) {
+    double step = errors / 2 *
+                  sqrt(1 / evidence->sides[SIDE_BEFORE].mean.exposure + 1 / evidence->sides[SIDE_AFTER].mean.exposure);
+    if (evidence->measure == MEASURE_TIME) return square(sqrt(value) + step);
+    return square(sin(fmin(asin(sqrt(value)) + step, M_PI_2)));
 }
 
-// The part of the variance that is only the smaller runs' extra sampling noise. It is known, so it needs no t.
-static double known_variance(RunShares a, RunShares b) {
-    double size_a = a.samples / (double)a.runs, size_b = b.samples / (double)b.runs;
-    return size_a < size_b ? sampling_variance(a) * (1 - size_a / size_b)
-                           : sampling_variance(b) * (1 - size_b / size_a);
-}
-
-// A share that moves toward a half gets noisier, so the change must be a little larger than today's noise suggests.
-static double allow_for_growth(double detectable, RunShares after, double standard_errors) {
-    double change = detectable;
-    for (int i = 0; i < GROWTH_ROUNDS; i++) {
-        RunShares moved = after;
-        moved.mean += copysign(fmin(change, fabs(0.5 - after.mean)), 0.5 - after.mean);
-        change =
-            hypot(detectable, standard_errors * sqrt(fmax(sampling_variance(moved) - sampling_variance(after), 0)));
+double detectable_value(const Evidence *evidence, double threshold) {
+    Reading before = evidence->sides[SIDE_BEFORE].mean, after = evidence->sides[SIDE_AFTER].mean;
+    // The limits move a hit from one side to the other.
+    double start = before.value + before.unseen + 1 / before.exposure + 1 / after.exposure, z = evidence->rate->z;
+    bool shares = evidence->measure == MEASURE_SHARE;
+    if (shares && start >= 1) return 1;
+    double noise =
+        log(ratio_of(evidence->measure, start, raised_by_noise(evidence, start, z + POWER_Z))) / (z + POWER_Z);
+    double growth = (z + POWER_Z) * noise + log1p(threshold);
+    if (has_several_runs(evidence)) {
+        double runs = reciprocal_runs(evidence);
+        double reach = sqrt(square(z * noise) + variation_reach_squared(evidence));
+        double error = sqrt(square(noise) + fmax(evidence->variation.excess, 0) * runs);
+        // The reach is itself an estimate, good to 1 / sqrt(2 d) of its size, and half of the degrees may be the
+        // prior's.
+        growth = fmax(reach + POWER_Z * hypot(error, reach / sqrt(evidence->variation.degrees)),
+                      log1p(threshold) + POWER_Z * error);
     }
-    return fmin(change, 1);
+    return shares ? start / (start + (1 - start) * exp(-growth)) : start * exp(growth);
 }
 
-Change estimate_change(ChangeEstimator *estimator, RunShares before, RunShares after) {
-    Interval first = exact_interval(estimator, before), second = exact_interval(estimator, after);
-    double down = hypot(after.mean - second.low, first.high - before.mean);
-    double up = hypot(second.high - after.mean, before.mean - first.low);
-    double z = estimator->each.z, margin = gsl_cdf_ugaussian_Pinv(POWER),
-           detectable = fmax(down, up) * (1 + margin / z);
-    if (before.runs + after.runs > 2) {
-        double degrees = degrees_of_freedom(before, after);
-        double t = t_quantile(estimator, degrees), variance = variance_between_runs(before, after, t);
-        double known = known_variance(before, after), sd = sqrt(variance),
-               reach = sqrt(t * t * (variance - known) + z * z * known);
-        down = fmax(down, reach);
-        up = fmax(up, reach);
-        // The estimated spread is itself uncertain, by 1 / sqrt(2 degrees) of its size.
-        detectable = fmax(detectable, reach + margin * hypot(sd, reach / sqrt(2 * degrees)));
+double detectable_ratio(const Evidence *evidence, double threshold) {
+    return ratio_of(evidence->measure, evidence->sides[SIDE_BEFORE].mean.value, detectable_value(evidence, threshold));
+}
+
+size_t runs_to_detect(const Evidence *evidence, double ratio, size_t fewest, size_t most) {
+    for (size_t runs = fewest; runs <= most; runs++) {
+        Evidence planned = *evidence;
+        for (RunSummary *side = planned.sides; side < planned.sides + SIDE_COUNT; side++) {
+            side->mean.exposure *= (double)runs / (double)side->runs;
+            side->runs = runs;
+        }
+        planned.variation.degrees = 2 * (double)runs - 2 + prior_degrees(2 * (double)runs - 2);
+        if (detectable_ratio(&planned, 0) <= ratio) return runs;
     }
-    double change = after.mean - before.mean;
-    Interval interval = {fmax(change - down, -1), fmin(change + up, 1)};
-    if (interval.low > 0 && fisher_doubts(estimator, before, after)) interval.low = 0;
-    if (interval.high < 0 && fisher_doubts(estimator, after, before)) interval.high = 0;
-    return (Change){interval, allow_for_growth(detectable, after, z + margin)};
+    return 0;
 }

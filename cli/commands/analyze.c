@@ -65,7 +65,7 @@ static void draw(Plot *plot, const Estimate *estimate, size_t shown, double conf
         g_strdup_printf("%s samples, %s intervals%s", count_text(estimate->samples).text, percent_text(confidence).text,
                         estimate->widened ? ", widened for a possible lock" : "");
     const char *axis = estimate->neediest->profile->inclusive ? "inclusive share (%)" : "self share (%)";
-    plot_intervals(plot, rows, shown, (IntervalPlot){title, axis, NULL});
+    plot_intervals(plot, rows, shown, (IntervalPlot){.title = title, .axis = axis});
 }
 
 static bool run(const Arguments *arguments, Report *report, GError **error) {

@@ -1,16 +1,29 @@
 #include "cli/options/profile_options.h"
+#include "cli/pages/compare_document.h"
 #include "cli/pages/compare_page.h"
-#include "cli/pages/interval_plot.h"
+#include "cli/pages/compare_words.h"
 
-static const char *const SIDE_NAMES[] = {[SIDE_BEFORE] = "before", [SIDE_AFTER] = "after"};
+static const Choices MEASURE_CHOICES = CHOICES(MEASURE_NAMES);
 
-static const OptionGroup OWN_OPTIONS = {
-    "Runs", (const Option[]){
-                {"before", "FILE...", "runs before the change", NULL},
-                {"after", "FILE...", "runs after it", NULL},
-                {"fail-on-change", NULL, "exit with status 3 if any function changed", NULL},
-                {0},
-            }};
+static const OptionGroup RUN_OPTIONS = {
+    "Runs",
+    (const Option[]){
+        {"before", "FILE...", "runs before the change", NULL},
+        {"after", "FILE...", "runs after it", NULL},
+        {"by", "MEASURE", "what to compare (time where every file has a period)", &MEASURE_CHOICES},
+        {"work", "N,M", "units of work in each run before and after, such as requests; or one for each file", NULL},
+        {"threshold", "PERCENT", "the least relative change that counts (0, or 100% with one run a side)", NULL},
+        {0},
+    }};
+
+static const OptionGroup GATE_OPTIONS = {
+    "Gate",
+    (const Option[]){
+        {"fail-on-change", NULL, "exit with status 3 if anything changed, and 4 if it is too weak to tell", NULL},
+        {"fail-on-growth", NULL, "the same, for growth alone", NULL},
+        {"function", "NAME", "gate on this function alone; give it again for others", NULL},
+        {0},
+    }};
 
 // Each value is a file, or a comma list of them. Returns how many there were.
 static size_t add_paths(GStrvBuilder *paths, const char *const *values) {
@@ -36,7 +49,49 @@ static char **read_paths(const Arguments *arguments, size_t *before_count, GErro
     return NULL;
 }
 
-static void warn_of_mismatch(Report *report, const GPtrArray *analyses, const Comparison *comparison) {
+// `work` gets a number for each file.
+static bool read_work(const Arguments *arguments, size_t files, size_t before_count, double *work, GError **error) {
+    g_auto(GStrv) texts = g_strsplit(argument_text(arguments, "work"), ",", -1);
+    size_t given = g_strv_length(texts);
+    if (given != SIDE_COUNT && given != files)
+        return fail_input(error, "--work: give the work in a run before and after, as in 1000,1500, or a number for "
+                                 "each file");
+    for (size_t i = 0; i < files; i++) {
+        if (!parse_number(g_strstrip(texts[given == files ? i : i >= before_count]), &work[i], error))
+            return fail_within(error, "--work: ");
+        if (work[i] < 1e-9 || work[i] > 1e18) return fail_input(error, "--work: give numbers from 1e-9 to 1e18");
+    }
+    return true;
+}
+
+static bool read_measure(const Arguments *arguments, const GPtrArray *analyses, Measure *measure, GError **error) {
+    const Profile *untimed = profile_without_period(analyses);
+    bool has_work = argument_given(arguments, "work");
+    size_t chosen = untimed && !has_work ? MEASURE_SHARE : MEASURE_TIME;
+    if (!argument_choice(arguments, "by", &chosen, error)) return false;
+    *measure = chosen;
+    if (chosen == MEASURE_SHARE)
+        return !has_work || fail_input(error, "--work divides times, so it cannot go with --by share");
+    return !untimed ||
+           fail_input(error, "%s does not say how long a sample is, which %s needs; give --period or --rate",
+                      untimed->name, has_work ? "--work" : "--by time");
+}
+
+static GateRule read_gate_rule(const Arguments *arguments) {
+    return argument_given(arguments, "fail-on-change")   ? GATE_ON_CHANGE
+           : argument_given(arguments, "fail-on-growth") ? GATE_ON_GROWTH
+                                                         : GATE_OFF;
+}
+
+static void put_settings(json_object *settings, const Comparison *comparison, const CompareRequest *request) {
+    put_text(settings, "by", MEASURE_NAMES[comparison->measure]);
+    put_number(settings, "threshold", comparison->threshold);
+    json_object *work = put_array(settings, "work"), *watched = put_array(settings, "functions");
+    for (size_t i = 0; request->work && i < comparison->runs->count; i++) append_number(work, request->work[i]);
+    for (const char *const *name = request->watched; name && *name; name++) append_text(watched, *name);
+}
+
+static void warn_of_mismatch(Report *report, const GPtrArray *analyses) {
     const Profile *first = ((Analysis *)analyses->pdata[0])->profile;
     for (size_t i = 1; i < analyses->len; i++) {
         const Profile *other = ((Analysis *)analyses->pdata[i])->profile;
@@ -47,79 +102,65 @@ static void warn_of_mismatch(Report *report, const GPtrArray *analyses, const Co
                        other->name, other->event);
         break;
     }
-    g_autofree char *lock = comparison->locked && report->format != FORMAT_TABLE ? lock_words(comparison) : NULL;
+}
+
+// What the page would say, and a reader of JSON or CSV must not miss.
+static void warn_of_doubts(Report *report, const Comparison *comparison, const Gate *gate) {
+    const ComparedRuns *runs = comparison->runs;
+    g_autofree char *lock = runs->locked && is_one_run_a_side(runs) ? lock_words(comparison) : NULL;
     if (lock) report_warning(report, "%s", lock);
+    g_autofree char *weakness = gate->verdict == GATE_TOO_WEAK ? weak_gate_words(comparison, gate) : NULL;
+    if (weakness) report_warning(report, "%s", weakness);
 }
 
-static void append_difference(json_object *rows, const Difference *difference) {
-    json_object *row = append_object(rows);
-    put_text(row, "name", difference->name);
-    for (Side side = 0; side < SIDE_COUNT; side++) put_number(row, SIDE_NAMES[side], difference->sides[side].mean);
-    put_number(row, "change", difference->sides[SIDE_AFTER].mean - difference->sides[SIDE_BEFORE].mean);
-    put_number(row, "low", difference->change.interval.low);
-    put_number(row, "high", difference->change.interval.high);
-    put_flag(row, "changed", difference->changed);
-    put_number(row, "detectable", difference->change.detectable);
-}
-
-static void draw(Plot *plot, const Comparison *comparison, size_t shown, double confidence) {
-    g_autofree IntervalRow *rows = g_new(IntervalRow, shown);
-    for (size_t i = 0; i < shown; i++) {
-        const Difference *difference = &g_array_index(comparison->differences, Difference, i);
-        double change = difference->sides[SIDE_AFTER].mean - difference->sides[SIDE_BEFORE].mean;
-        rows[i] = (IntervalRow){difference->name, change, difference->change.interval, difference->changed};
-    }
-    g_autofree char *title = g_strdup_printf("After less before, %s intervals", percent_text(confidence).text);
-    plot_intervals(plot, rows, shown, (IntervalPlot){title, "change in share (points)", "changed"});
-}
-
-static void put_comparison(Report *report, GPtrArray *const sides[SIDE_COUNT], const Comparison *comparison) {
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        json_object *runs = put_array(report->document, SIDE_NAMES[side]);
-        for (size_t i = 0; i < sides[side]->len; i++) put_recording(append_object(runs), sides[side]->pdata[i]);
-    }
-    put_text(report->document, "covers", sides[SIDE_BEFORE]->len + sides[SIDE_AFTER]->len > 2 ? "runs" : "sampling");
-    put_flag(report->document, "changed", comparison->changed > 0);
-    put_number(report->document, "detectable", comparison->least_sure->change.detectable);
-    json_object *rows = put_array(report->document, "functions");
-    for (size_t i = 0; report->format != FORMAT_TABLE && i < comparison->differences->len; i++)
-        append_difference(rows, &g_array_index(comparison->differences, Difference, i));
-    report->csv_rows = "functions";
+static void write_report(Report *report, const Comparison *comparison, GateRule rule, size_t top) {
+    Gate gate = gate_check(comparison, rule);
+    size_t shown = MIN(comparison->differences->len, top);
+    put_comparison(report, comparison, &gate);
+    write_compare_page(report, comparison, &gate, shown);
+    if (report->plot) plot_comparison(report->plot, comparison, shown);
+    if (report->format != FORMAT_TABLE) warn_of_doubts(report, comparison, &gate);
+    if (comparison->has_watched && rule == GATE_OFF)
+        report_warning(report, "--function fails nothing without --fail-on-growth or --fail-on-change");
+    report->negative = gate.verdict == GATE_FAILED;
+    report->inconclusive = gate.verdict == GATE_TOO_WEAK;
 }
 
 static bool run(const Arguments *arguments, Report *report, GError **error) {
-    size_t before_count;
+    CompareRequest request = {.threshold = NAN, .watched = argument_all(arguments, "function")};
+    g_auto(GStrv) paths = read_paths(arguments, &request.before_count, error);
+    if (!paths || !argument_fraction(arguments, "threshold", &request.threshold, error)) return false;
+    size_t files = g_strv_length(paths);
+    g_autofree double *work = argument_given(arguments, "work") ? g_new(double, files) : NULL;
+    if (work && !read_work(arguments, files, request.before_count, work, error)) return false;
     ProfileView view;
-    g_auto(GStrv) paths = read_paths(arguments, &before_count, error);
-    g_autoptr(GPtrArray) analyses =
-        paths ? open_profiles(arguments, (const char *const *)paths, &view, report, error) : NULL;
-    if (!analyses || !write_folded(arguments, analyses, before_count, report, error)) return false;
-    g_autoptr(GPtrArray) before = g_ptr_array_new(), after = g_ptr_array_new();
-    for (size_t i = 0; i < analyses->len; i++) g_ptr_array_add(i < before_count ? before : after, analyses->pdata[i]);
-    GPtrArray *const sides[] = {before, after};
-    g_autoptr(Comparison) comparison = compare_profiles(sides, view.confidence);
+    g_autoptr(GPtrArray) analyses = open_profiles(arguments, (const char *const *)paths, &view, report, error);
+    if (!analyses || !read_measure(arguments, analyses, &request.measure, error)) return false;
+    if (!write_folded(arguments, analyses, request.before_count, report, error)) return false;
+    request.work = work;
+    request.confidence = view.confidence;
+    g_autoptr(Comparison) comparison = compare_profiles(analyses, &request, error);
+    if (!comparison) return fail_within(error, "--function: ");
 
-    warn_of_mismatch(report, analyses, comparison);
-    put_comparison(report, sides, comparison);
-    size_t shown = MIN(comparison->differences->len, view.top);
-    write_compare_page(report, sides, comparison, shown, view.confidence);
-    report->negative = comparison->changed > 0 && argument_given(arguments, "fail-on-change");
-    if (report->plot) draw(report->plot, comparison, shown, view.confidence);
+    put_settings(report->settings, comparison, &request);
+    warn_of_mismatch(report, analyses);
+    write_report(report, comparison, read_gate_rule(arguments), view.top);
     return true;
 }
 
 const Command COMPARE_COMMAND = {
     .name = "compare",
     .summary = "which differences between two profiles are more than noise",
-    .about = "Gives each function's change in share with an interval, corrected for the number of functions. The "
-             "profiles may differ in size, rate and format. One file a side covers sampling noise only; several also "
-             "cover the program's own variation.",
+    .about = "Gives the change in the total time and in each function's, as ratios whose intervals hold together. "
+             "Profiles without a period are compared by share. One run a side shows only that two runs differ, so "
+             "only a factor of 2 counts as a change; three or more a side also measure the program's own variation.",
     .operands = "BEFORE AFTER",
-    .groups = (const OptionGroup *const[]){&OWN_OPTIONS, &PROFILE_OPTIONS, &OUTPUT_OPTIONS, NULL},
+    .groups = (const OptionGroup *const[]){&RUN_OPTIONS, &GATE_OPTIONS, &PROFILE_OPTIONS, &OUTPUT_OPTIONS, NULL},
     .examples =
         (const Example[]){
             {"compare old.folded new.folded", "One profile a side."},
-            {"compare --before old-*.txt --after new-*.txt --fail-on-change", "Several runs a side, as a check in CI."},
+            {"compare --before old-*.txt --after new-*.txt --fail-on-growth", "Several runs a side, as a gate in CI."},
+            {"compare old.txt new.txt --work 12000,15500", "The time for a request, where the runs served so many."},
             {0},
         },
     .run = run,

@@ -59,5 +59,6 @@ void write_man_page(GString *out) {
     add_term(out, "1", "Failed while running.");
     add_term(out, "2", "Bad usage or input.");
     add_term(out, "3", "A check came out negative.");
+    add_term(out, "4", "A gate or a check was too weak to tell.");
     g_string_append(out, ".SH SEE ALSO\n.BR perf (1),\n.BR gnuplot (1),\nand the pages under share/doc/simprof.\n");
 }

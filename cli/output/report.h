@@ -21,6 +21,7 @@ typedef struct {
     GPtrArray *files;    // OutputFile
     bool page_is_aside;  // a file has standard output, so the page goes to standard error
     bool negative;       // a check came out negative: exit status 3
+    bool inconclusive;   // a gate or a check was too weak to tell: exit status 4
     char *failure;       // what went wrong though there is a result: exit status 1
 } Report;
 

@@ -82,34 +82,23 @@ static int share_decimals(double share) {
     return percent >= 0.995 || percent < 0.0005 ? 1 : percent >= 0.0995 ? 2 : 3;
 }
 
-static char *share_text(double low, double high, bool has_sign) {
+static char *share_text(double low, double high) {
     bool is_range = isfinite(high);
     if (!isfinite(low)) return NULL;
     int decimals = share_decimals(is_range && low < 0.5 ? fmax(fabs(low), fabs(high)) : low);
     if (low > 0.5) decimals = MIN(decimals, 2);
-    if (has_sign && is_range) return g_strdup_printf("%+.*f to %+.*f%%", decimals, 100 * low, decimals, 100 * high);
-    if (has_sign) return g_strdup_printf("%+.*f%%", decimals, 100 * low);
     if (!is_range) return g_strdup_printf("%.*f%%", decimals, 100 * low);
     if (low == 0 && high == 1) return g_strdup("0-100%");
     return g_strdup_printf("%.*f-%.*f%%", decimals, 100 * low, decimals, 100 * high);
 }
 
 void table_shares(Table *table, const char *heading, double low, double high) {
-    g_autofree char *text = share_text(low + 0.0, high + 0.0, false); // never -0
-    table_figure(table, heading, text);
-}
-
-void table_changes(Table *table, const char *heading, double low, double high) {
-    g_autofree char *text = share_text(low + 0.0, high + 0.0, true);
+    g_autofree char *text = share_text(low + 0.0, high + 0.0); // never -0
     table_figure(table, heading, text);
 }
 
 void table_share(Table *table, const char *heading, double share) {
     table_shares(table, heading, share, NAN);
-}
-
-void table_change(Table *table, const char *heading, double change) {
-    table_changes(table, heading, change, NAN);
 }
 
 void table_percent(Table *table, const char *heading, double rate) {

@@ -25,16 +25,14 @@ void table_section(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Starts a row with its name, which is cut short where the table would be too wide.
 void table_row(Table *table, const char *heading, const char *name);
 
-void table_text(Table *table, const char *heading, const char *text);           // to the left
-void table_figure(Table *table, const char *heading, const char *text);         // to the right, as the rest are
-void table_share(Table *table, const char *heading, double share);              // 20.0%, 0.25%
-void table_shares(Table *table, const char *heading, double low, double high);  // 16.4-17.9%
-void table_change(Table *table, const char *heading, double change);            // +1.5%
-void table_changes(Table *table, const char *heading, double low, double high); // -0.2 to +3.2%
-void table_percent(Table *table, const char *heading, double rate);             // 95%: where decimals are noise
-void table_count(Table *table, const char *heading, double count);              // 10,000
-void table_factor(Table *table, const char *heading, double factor);            // 6.3
-void table_seconds(Table *table, const char *heading, double seconds);          // 16.67 ms
+void table_text(Table *table, const char *heading, const char *text);          // to the left
+void table_figure(Table *table, const char *heading, const char *text);        // to the right, as the rest are
+void table_share(Table *table, const char *heading, double share);             // 20.0%, 0.25%
+void table_shares(Table *table, const char *heading, double low, double high); // 16.4-17.9%
+void table_percent(Table *table, const char *heading, double rate);            // 95%: where decimals are noise
+void table_count(Table *table, const char *heading, double count);             // 10,000
+void table_factor(Table *table, const char *heading, double factor);           // 6.3
+void table_seconds(Table *table, const char *heading, double seconds);         // 16.67 ms
 
 // A line under the table then points to --top, with the largest count of any section.
 void table_leaves_out(Table *table, size_t functions);

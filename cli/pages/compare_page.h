@@ -1,13 +1,8 @@
-// A comparison in words.
+// A comparison as a table with its notes, and as a plot. Each has the first `shown` functions.
 #pragma once
 
 #include "cli/output/report.h"
-#include "cli/pages/recording.h"
-#include "experiments/compare.h"
+#include "experiments/compare/gate.h"
 
-// The table has the first `shown` functions.
-void write_compare_page(Report *report, GPtrArray *const sides[SIDE_COUNT], const Comparison *comparison, size_t shown,
-                        double confidence);
-
-// What a suspected lock means for the comparison. The caller frees it.
-char *lock_words(const Comparison *comparison);
+void write_compare_page(Report *report, const Comparison *comparison, const Gate *gate, size_t shown);
+void plot_comparison(Plot *plot, const Comparison *comparison, size_t shown);

@@ -210,5 +210,5 @@ def test_the_second_rate_is_clear_of_round_loops(simprof):
 def test_two_locked_runs_at_one_rate_are_no_change(simprof):
     for name in "hot", "rest":
         simprof.file(name, perf_text((1, 0, 1 + i / 1000, name) for i in range(1000)))
-    done = simprof.run("compare", "hot", "rest", "--fail-on-change", "--format", "csv")
-    assert "Lockstep is suspected" in done.stderr
+    done = simprof.run("compare", "hot", "rest", "--fail-on-change", "--format", "csv", status=4)
+    assert "Lockstep is suspected" in done.stderr and "too weak" in done.stderr

@@ -264,3 +264,14 @@ def test_a_flame_graph_has_callers_and_the_staggered_intervals(simprof, known):
     assert lone
     for name in lone:
         assert picture.interval(name) == pytest.approx([rows[name]["low"], rows[name]["high"]], abs=0.00051)
+
+
+def test_five_runs_a_side_make_a_gate(simprof, known):
+    for side, late_us in ("old", 40000), ("new", 80000):
+        simprof.run("record", "--runs", 5, "--output", f"{side}.data", "--", known, "phases", 40000, late_us, 1)
+    old, new = ([f"{side}-{run}.data" for run in range(1, 6)] for side in ("old", "new"))
+    result = simprof.json("compare", "--before", *old, "--after", *new, "--fail-on-growth", "--function", "late",
+                          status=3)
+    assert result["by"] == "time" and result["functions"][0]["ratio"] == pytest.approx(2, rel=0.25)
+    simprof.run("compare", "--before", *new, "--after", *old, "--fail-on-growth", "--threshold", "25%",
+                "--function", "early", "--function", "late")

@@ -1,6 +1,6 @@
 #include "cli/pages/flame_page.h"
 #include "experiments/analyze/estimate.h"
-#include "experiments/compare.h"
+#include "experiments/compare/gate.h"
 #include "samples/fold.h"
 #include "tests/unit/text_input.h"
 
@@ -11,8 +11,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 static void check_comparison_with_itself(Analysis *analysis) {
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
     g_ptr_array_add(runs, analysis);
-    g_autoptr(Comparison) comparison = compare_profiles((GPtrArray *const[]){runs, runs}, 0.95);
-    g_assert(comparison->changed == 0);
+    g_ptr_array_add(runs, analysis);
+    CompareRequest request = {
+        .measure = profile_without_period(runs) ? MEASURE_SHARE : MEASURE_TIME, .confidence = 0.95, .before_count = 1};
+    g_autoptr(Comparison) comparison = compare_profiles(runs, &request, NULL);
+    g_assert(gate_check(comparison, GATE_ON_CHANGE).verdict != GATE_FAILED);
 }
 
 static void check_folding(const Profile *profile) {
