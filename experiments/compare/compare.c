@@ -75,16 +75,24 @@ static void judge_total(Comparison *comparison) {
 }
 
 static void judge_functions(Comparison *comparison) {
-    Change total = comparison->total.change;
+    Change total = comparison->total.change, odds = {0};
     size_t large = 0, following = 0, standing_out = 0;
     for (size_t i = 0; i < comparison->differences->len; i++) {
         Difference *difference = &g_array_index(comparison->differences, Difference, i);
-        judge_share(comparison, difference);
-        Change odds = difference->change;
-        if (comparison->measure == MEASURE_TIME) judge_time(comparison, difference);
+        const ComparedFunction *function = difference->function;
+        // Most functions of a big profile have the same few counts, and so stand side by side.
+        if (i > 0 && difference->watched == difference[-1].watched &&
+            read_alike(comparison->runs, function, difference[-1].function)) {
+            *difference = difference[-1];
+            difference->function = function;
+        } else {
+            judge_share(comparison, difference);
+            odds = difference->change;
+            if (comparison->measure == MEASURE_TIME) judge_time(comparison, difference);
+        }
         comparison->changed += difference->change.changed;
         comparison->clear += change_is_clear(difference->change);
-        if (difference->function->share < FULL_WEIGHT_SHARE) continue;
+        if (function->share < FULL_WEIGHT_SHARE) continue;
         large++;
         following += change_is_clear(difference->change) && (difference->change.ratio > 1) == (total.ratio > 1);
         standing_out += stands_out(odds, total);

@@ -113,3 +113,18 @@ void read_function(const ComparedRuns *runs, const ComparedFunction *function, M
         position = sighting->previous;
     }
 }
+
+bool read_alike(const ComparedRuns *runs, const ComparedFunction *first, const ComparedFunction *second) {
+    size_t here = first->last_sighting, there = second->last_sighting;
+    while (here > 0 && there > 0) {
+        const Sighting *a = &g_array_index(runs->sightings, Sighting, here - 1);
+        const Sighting *b = &g_array_index(runs->sightings, Sighting, there - 1);
+        if (a->run != b->run || a->share->share != b->share->share ||
+            a->share->weighted_samples != b->share->weighted_samples ||
+            a->share->effective_samples != b->share->effective_samples)
+            return false;
+        here = a->previous;
+        there = b->previous;
+    }
+    return here == there;
+}

@@ -57,3 +57,6 @@ static inline bool needs_no_widening(const ComparedRuns *runs) {
 // Fills in a reading for each run. Unless `independent`, it allows for what the order of the samples shows.
 void read_function(const ComparedRuns *runs, const ComparedFunction *function, Measure measure, bool independent,
                    Reading *readings);
+
+// Whether two functions have the same readings.
+bool read_alike(const ComparedRuns *runs, const ComparedFunction *first, const ComparedFunction *second);
