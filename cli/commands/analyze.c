@@ -10,7 +10,6 @@
 static const OptionGroup OWN_OPTIONS = {
     "Profile", (const Option[]){
                    {"precision", "PERCENT", "say how long to record for intervals of this much each way (1%)", NULL},
-                   {"flame", "FILE", "draw a flame graph that shows its own noise, as SVG", NULL},
                    {0},
                }};
 

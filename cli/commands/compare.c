@@ -2,6 +2,7 @@
 #include "cli/pages/compare_document.h"
 #include "cli/pages/compare_page.h"
 #include "cli/pages/compare_words.h"
+#include "cli/pages/flame_page.h"
 
 static const Choices MEASURE_CHOICES = CHOICES(MEASURE_NAMES);
 
@@ -134,6 +135,8 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     g_autofree double *work = argument_given(arguments, "work") ? g_new(double, files) : NULL;
     if (work && !read_work(arguments, files, request.before_count, work, error)) return false;
     ProfileView view;
+    FILE *flame;
+    if (!open_option_file(arguments, "flame", report, &flame, error)) return false;
     g_autoptr(GPtrArray) analyses = open_profiles(arguments, (const char *const *)paths, &view, report, error);
     if (!analyses || !read_measure(arguments, analyses, &request.measure, error)) return false;
     if (!write_folded(arguments, analyses, request.before_count, report, error)) return false;
@@ -145,6 +148,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     put_settings(report->settings, comparison, &request);
     warn_of_mismatch(report, analyses);
     write_report(report, comparison, read_gate_rule(arguments), view.top);
+    if (flame) write_change_flame(flame, analyses, request);
     return true;
 }
 

@@ -24,6 +24,7 @@ const OptionGroup PROFILE_OPTIONS = {
         {"focus", "NAME", "only the samples within this function; may be repeated, and hold *", NULL},
         {"ignore", "NAME", "leave out the samples within this function; likewise", NULL},
         {"idle", "NAME", "keep or drop the samples of an idle CPU or thread (keep)", &IDLE_CHOICES},
+        {"flame", "FILE", "draw a flame graph that shows its own noise, as SVG", NULL},
         {"folded", "FILE", "write the stacks for other viewers, or - for standard output", NULL},
         {"samples", "N", "the samples behind numbers that are periods or times; once, or once a file", NULL},
         {"period", "TIME", "the time between samples, for a file that does not give it", NULL},

@@ -148,11 +148,16 @@ static GString *name_to_show(const char *name) {
 }
 
 // The script reads the frame's place from data-span, its name from the title's first line, and its mark from data-mark.
-static void put_frame(FILE *file, const char *name, const FrameLook *look, double start, int top) {
-    g_autoptr(GString) label = name_to_show(name);
+static void put_frame(FILE *file, const Frame *frame, const FrameLook *look, double start, int top) {
+    g_autoptr(GString) label = name_to_show(frame->hidden_callees ? counted(frame->hidden_callees, "other callee").text
+                                            : frame->name         ? frame->name
+                                                                  : "all");
     const char *mark = PAINTS[look->paint].mark;
+    // Stripes must not hide a change.
+    Paint paint = frame->hidden_callees && !*mark ? PAINT_HIDDEN : look->paint;
     double x = MARGIN + start * (WIDTH - 2 * MARGIN), width = look->share * (WIDTH - 2 * MARGIN);
-    fprintf(file, "<g class=\"%s\" data-span=\"%.10g %.7g\"", PAINTS[look->paint].name, start, look->share);
+    fprintf(file, "<g class=\"%s\" data-span=\"%.10g %.7g\"", PAINTS[paint].name, start, look->share);
+    if (frame->hidden_callees) fputs(" data-stand-in=\"\"", file);
     if (*mark) fprintf(file, " data-mark=\"%s\"", mark);
     fputs("><title>", file);
     put_escaped(file, label->str, label->len);
@@ -180,9 +185,7 @@ void flame_svg_write(FILE *file, const FlamePicture *picture) {
         double start = next_callee[frame->caller];
         next_callee[frame->caller] += look->share;
         next_callee[i] = start;
-        ShortText others = frame->hidden_callees ? counted(frame->hidden_callees, "other callee") : (ShortText){"all"};
-        FrameLook shown = {frame->hidden_callees ? PAINT_HIDDEN : look->paint, look->share, look->note};
-        put_frame(file, frame->name ? frame->name : others.text, &shown, start, top + ROW * (int)frame->depth);
+        put_frame(file, frame, look, start, top + ROW * (int)frame->depth);
     }
     fprintf(file, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", FLAME_SCRIPT);
 }

@@ -10,7 +10,7 @@
         return {node, rect, text, name, start, share, top, mark: node.dataset.mark || ""};
     });
     const root = frames[0], frameOf = new Map(frames.map(frame => [frame.node, frame]));
-    const named = frames.slice(1).filter(frame => !frame.node.classList.contains("hidden"));
+    const named = frames.slice(1).filter(frame => !("standIn" in frame.node.dataset));
     let zoomed = root;
 
     function add(parent, tag, attributes, namespace = parent.namespaceURI) {
@@ -88,7 +88,8 @@
             share += frame.share;
         }
         const frameWord = count === 1 ? "frame" : "frames";
-        tally.textContent = wanted && `${count} ${frameWord}, ${+(100 * share).toPrecision(3)}% of all`;
+        const bound = named.length + 1 < frames.length ? "or more" : "of all";
+        tally.textContent = wanted && `${count} ${frameWord}, ${+(100 * share).toPrecision(3)}% ${bound}`;
     }
 
     layer.addEventListener("click", event => zoom(frameOf.get(event.target.parentNode) || zoomed));

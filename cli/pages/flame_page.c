@@ -2,6 +2,8 @@
 
 #include "cli/output/flame_svg.h"
 #include "cli/output/text.h"
+#include "cli/pages/compare_words.h"
+#include "cli/pages/recording.h"
 #include "experiments/analyze/estimate.h"
 #include "experiments/flame/flame.h"
 
@@ -91,7 +93,7 @@ static void note_hidden(GPtrArray *notes, const FrameTree *tree) {
 static char *runs_words(const GPtrArray *runs, size_t first, size_t count) {
     if (count > 1) return g_strdup(counted((double)count, "run").text);
     g_autofree char *file = g_path_get_basename(((Analysis *)runs->pdata[first])->profile->name);
-    return text_fitted(file, 30);
+    return text_fitted(file, 26);
 }
 
 void write_share_flame(FILE *file, const GPtrArray *runs, double confidence) {
@@ -118,6 +120,82 @@ void write_share_flame(FILE *file, const GPtrArray *runs, double confidence) {
                                            [PAINT_ROUGH] = "within a factor of 2",
                                            [PAINT_DOUBTED] = "beyond 2, despite its samples",
                                            [PAINT_FADED] = "beyond 2: too few samples"},
+                                          flame->tree,
+                                          &g_array_index(looks, FrameLook, 0)});
+}
+
+static void append_change(GString *note, const Comparison *comparison, const Difference *difference) {
+    ShortText level = percent_text(comparison->confidence);
+    if (comparison->measure == MEASURE_TIME)
+        g_string_append_printf(note, "%s before, %s after\n%s interval of the ratio: ",
+                               seconds_text(difference->times_s[SIDE_BEFORE]).text,
+                               seconds_text(difference->times_s[SIDE_AFTER]).text, level.text);
+    else
+        g_string_append_printf(note, "%s before, %s after\n%s interval of the odds ratio: ",
+                               percent_text(difference->shares[SIDE_BEFORE]).text,
+                               percent_text(difference->shares[SIDE_AFTER]).text, level.text);
+    g_string_append_printf(note, "%s\nchange: %s", ratios_text(difference->change.interval).text,
+                           verdict_text(comparison, difference));
+}
+
+static FrameLook change_look(const Comparison *comparison, const Difference *difference, double share, double samples) {
+    GString *note = g_string_new(NULL);
+    append_change(note, comparison, difference);
+    if (difference->change.changed)
+        return (FrameLook){difference->change.ratio > 1 ? PAINT_GREW : PAINT_SHRANK, share, note};
+    bool has_enough = is_within(ROUGH_FACTOR, share, plain_interval(share, samples, comparison->confidence));
+    return (FrameLook){has_enough ? PAINT_PLAIN : PAINT_FADED, share, note};
+}
+
+static void note_rule(GPtrArray *notes, const Comparison *comparison) {
+    GString *words = g_string_new(NULL);
+    g_string_printf(words,
+                    "A frame's width is its mean share before and after, with all that it calls. It has colour only if "
+                    "its %s changed beyond %s",
+                    comparison->measure == MEASURE_SHARE ? "share"
+                    : comparison->per_work               ? "time for a unit of work"
+                                                         : "time",
+                    is_one_run_a_side(comparison->runs) ? "sampling noise" : "noise and the runs' own variation");
+    if (comparison->threshold > 0)
+        g_string_append_printf(words, ", by more than a factor of %g%s", 1 + comparison->threshold,
+                               comparison->measure == MEASURE_SHARE ? " in the odds" : "");
+    if (comparison->measure == MEASURE_SHARE) g_string_append(words, ". A rise in one share lowers the others");
+    g_string_append_printf(words, ". The %s intervals hold together. Hover for the figures.",
+                           percent_text(comparison->confidence).text);
+    g_ptr_array_add(notes, g_string_free(words, false));
+    g_autofree char *lock = comparison->runs->locked ? lock_words(comparison) : NULL;
+    if (lock) g_ptr_array_add(notes, g_strconcat(lock, ".", NULL));
+}
+
+void write_change_flame(FILE *file, const GPtrArray *runs, CompareRequest request) {
+    g_autoptr(Flame) flame = flame_new(runs, request.before_count, request.confidence);
+    request.watched = NULL;
+    // The frames are a family of their own. There can be far more of them than of functions.
+    g_autoptr(Comparison) comparison = compare_profiles(flame->runs, &request, NULL);
+    double samples = 0;
+    for (size_t i = 0; i < runs->len; i++) samples += comparison->runs->runs[i].samples;
+    g_autoptr(GArray) looks = looks_new(flame);
+    g_array_index(looks, FrameLook, 0) = comparison->measure == MEASURE_TIME
+                                             ? change_look(comparison, &comparison->total, 1, samples)
+                                             : (FrameLook){PAINT_PLAIN, 1, g_string_new("100% before and after")};
+    for (size_t i = 0; i < comparison->differences->len; i++) {
+        const Difference *difference = difference_at(comparison, i);
+        size_t frame = flame_frame_named(difference->function->name);
+        g_array_index(looks, FrameLook, frame) =
+            change_look(comparison, difference, frame_at(flame->tree, frame)->share, samples);
+    }
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    note_rule(notes, comparison);
+    note_hidden(notes, flame->tree);
+    g_autofree char *before = runs_words(runs, 0, request.before_count);
+    g_autofree char *after = runs_words(runs, request.before_count, runs->len - request.before_count);
+    g_autofree char *title = g_strdup_printf("Before: %s. After: %s", before, after);
+    flame_svg_write(file, &(FlamePicture){title,
+                                          notes,
+                                          {[PAINT_GREW] = "grew",
+                                           [PAINT_SHRANK] = "shrank",
+                                           [PAINT_PLAIN] = "no change found",
+                                           [PAINT_FADED] = "too few samples"},
                                           flame->tree,
                                           &g_array_index(looks, FrameLook, 0)});
 }

@@ -190,6 +190,60 @@ def test_the_file_is_named_and_kept_safely(simprof):
     assert ElementTree.fromstring(simprof.text("analyze", path, "--flame", "-")).tag == f"{SVG}svg"
 
 
+@pytest.mark.parametrize("options", [[], ["--by", "share"], ["--work", "2,3"], ["--threshold", "150%"]])
+def test_frames_are_compared_as_inclusive_functions_are(simprof, options):
+    files = [simprof.file(f"run{seed}", perf_text(drawn(seed, 4000, (20, 10, 50, 19, 1)) if seed < 4 else
+                                                  drawn(seed, 5200, (60, 10, 50, 9, 1)))) for seed in range(8)]
+    words = ["compare", "--before", *files[:4], "--after", *files[4:], *options]
+    picture = draw(simprof, *words)
+    rows = [row for row in simprof.json(*words, "--inclusive")["functions"] if row["name"] != "main"]
+    assert {row["changed"] for row in rows} == {True, False}
+    for row in rows:
+        frame = picture[row["name"]]
+        assert frame.paint == ("plain" if not row["changed"] else "grew" if row["ratio"] > 1 else "shrank")
+        # step and multiply have the same samples and count once, which makes the family a little smaller.
+        ends = map(float, re.search(r"ratio: (\S+) to (\S+)", frame.note).groups())
+        assert list(ends) == pytest.approx([row["ratio_low"], row["ratio_high"]], rel=0.03)
+    assert simprof.json(*words, "--flame", "f.svg") == simprof.json(*words)
+
+
+def test_changes_have_marks_and_both_sides_have_width(simprof):
+    before = simprof.file("old", folded({"main;gone": 2000, "main;same": 4000, "main;drift": 3997, "main;rare": 3}))
+    after = simprof.file("new", folded({"main;come": 1000, "main;same": 4000, "main;drift": 5000}))
+    picture = draw(simprof, "compare", before, after, "--period", "1ms", "--function", "same")
+    assert [(frame.label, frame.paint) for frame in picture.frames[2:]] == [
+        ("▲ come", "grew"), ("drift", "plain"), ("▼ gone", "shrank"), (None, "faded"), ("same", "plain")]
+    assert (picture["gone"].width, picture["come"].width) == (117, 58)
+    assert picture["gone"].note.startswith("2 s before, 0") and picture["gone"].note.endswith("disappeared")
+    assert picture["drift"].note.endswith("change: differs") and picture["all"].note.startswith("10 s before, 10 s")
+    assert "time changed beyond sampling noise, by more than a factor of 2." in picture.words
+    assert picture.legend == ["grew", "shrank", "plain", "faded"]
+
+
+def test_a_change_in_what_is_not_drawn_has_colour(simprof):
+    deep = ";".join(["main"] * 500)
+    files = [simprof.file(f"run{count}", folded({f"{deep};a": count, "other": 1000})) for count in (100, 1000)]
+    picture = draw(simprof, "compare", *files)
+    assert (picture["1 other callee"].paint, picture["other"].paint) == ("grew", "shrank")
+    assert "A rise in one share lowers the others." in picture.words
+
+
+def test_a_lock_colours_nothing(simprof):
+    before, after = (simprof.file(name, perf_text([f"main;{name}"] * 2000)) for name in ("old", "new"))
+    picture = draw(simprof, "compare", before, after)
+    assert {frame.paint for frame in picture.frames} == {"plain"} and "Lockstep is suspected" in picture.words
+
+
+def test_many_frames_of_few_functions_are_seldom_coloured_by_chance(simprof):
+    rng, pairs, coloured = random.Random(1), 60, 0
+    stacks = [";".join(f"{i:08b}") for i in range(256)]
+    for _ in range(pairs):
+        files = [simprof.file(name, folded(collections.Counter(rng.choices(stacks, k=12000)))) for name in "ab"]
+        picture = draw(simprof, "compare", *files, "--threshold", "0")
+        coloured += any(frame.paint in ("grew", "shrank") for frame in picture.frames)
+    assert coloured <= 0.05 * pairs + 3 * (0.05 * 0.95 * pairs) ** 0.5
+
+
 USER = """
 const groups = [...document.querySelectorAll("#frames g")], seen = {};
 const nameOf = group => group.firstChild.textContent.split("\\n")[0];
