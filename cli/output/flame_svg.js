@@ -34,7 +34,8 @@
     function fitted(name, columns) {
         const characters = Array.from(name), head = Math.floor((columns - 1) / 3);
         if (fitting(characters, columns).length === characters.length) return name;
-        return [...fitting(characters, head), "…", ...fitting(characters.reverse(), columns - 1 - head).reverse()].join("");
+        const start = fitting(characters, head), end = fitting(characters.reverse(), columns - 1 - head).reverse();
+        return [...start, "…", ...end].join("");
     }
 
     function place(frame, x, width) {
@@ -55,6 +56,7 @@
 
     function draw() {
         const width = Math.max(window.innerWidth - 20, leastWidth), room = width - 2 * margin;
+        const scale = room / zoomed.share;
         svg.setAttribute("width", width);
         svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
         bar.setAttribute("x", width - margin - barWidth);
@@ -65,8 +67,7 @@
             frame.node.style.display = within || isCaller ? "" : "none";
             frame.node.classList.toggle("caller", isCaller);
             if (isCaller) place(frame, margin, room);
-            if (within)
-                place(frame, margin + room * (frame.start - zoomed.start) / zoomed.share, room * frame.share / zoomed.share);
+            if (within) place(frame, margin + scale * (frame.start - zoomed.start), scale * frame.share);
         }
     }
 

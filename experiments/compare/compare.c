@@ -157,20 +157,6 @@ void comparison_free(Comparison *comparison) {
     g_free(comparison);
 }
 
-Change comparison_judge(const Comparison *comparison, const Mass *masses) {
-    const ComparedRuns *runs = comparison->runs;
-    g_autofree Reading *readings = g_new(Reading, runs->count);
-    double mean_share = 0;
-    for (size_t i = 0; i < runs->count; i++) {
-        const ComparedRun *run = &runs->runs[i];
-        double share = fmin(masses[i].weight / run->analysis->profile->total.weight, 1);
-        readings[i] = run_reading(run, comparison->measure, share, fmin(run->samples, runs->lock_samples));
-        mean_share += share / (double)runs->count;
-    }
-    Evidence evidence = family_evidence(comparison->families[comparison->measure], readings, mean_share);
-    return estimate_change(&evidence, comparison->threshold);
-}
-
 double comparison_detectable_ratio(const Comparison *comparison, const Difference *difference, double threshold) {
     Evidence evidence = evidence_of(comparison, difference, comparison->measure, needs_no_widening(comparison->runs));
     return detectable_ratio(&evidence, threshold);

@@ -51,10 +51,6 @@ static inline const Difference *difference_at(const Comparison *comparison, size
     return &g_array_index(comparison->differences, Difference, index);
 }
 
-// Judges any other part of the profiles, such as a frame with all that it calls, as a function of its size would be.
-// `masses` has its samples in each run, those before first.
-Change comparison_judge(const Comparison *comparison, const Mass *masses);
-
 // The ratio by which it would have to grow, to be found four times in five at this threshold.
 double comparison_detectable_ratio(const Comparison *comparison, const Difference *difference, double threshold);
 
