@@ -18,7 +18,7 @@ Tally *tally_new(const Labels *labels, Timing timing, TallyShape shape) {
                      .timing = timing,
                      .shape = shape,
                      .log = sample_log_new(true),
-                     .phases = g_malloc(shape.run_capacity + 1),
+                     .phases = g_malloc0(shape.run_capacity + 1),
                      .hits = g_new0(uint64_t, labels->function_count + 1),
                      .batch_hits = g_new0(uint64_t, shape.batches * labels->function_count + 1),
                      .run = g_new(Label, shape.run_capacity + 1)};
