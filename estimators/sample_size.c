@@ -47,6 +47,10 @@ static double risk_of(const double *shares, size_t count, double precision, doub
     return risk;
 }
 
+double chance_of_precision(const double *shares, size_t count, double precision, double samples) {
+    return fmax(1 - risk_of(shares, count, precision, samples), 0);
+}
+
 double samples_for_precision(const double *shares, size_t count, double precision, double confidence) {
     double too_few = 1, enough = 100 / square(precision);
     while (enough > 1.0005 * too_few) {

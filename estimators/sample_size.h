@@ -8,6 +8,9 @@
 // For every one of these shares to be within `precision`, in `confidence` of runs.
 double samples_for_precision(const double *shares, size_t count, double precision, double confidence);
 
+// The other way round: the share of runs, at least, in which so many samples do that.
+double chance_of_precision(const double *shares, size_t count, double precision, double samples);
+
 // For a function of this share to be hit at least once.
 double samples_for_detection(double share, double confidence);
 

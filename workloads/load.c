@@ -1,10 +1,13 @@
 #include "workloads/load.h"
 
 #include "base/embedded.h"
+#include "workloads/recording.h"
 #include "workloads/trace.h"
 #include "workloads/workload_file.h"
 
 #include <string.h>
+
+enum { FIRST_LOOK = 1 << 14 };
 
 static const Embedded BUILTINS[] = {
 #include "workloads/builtin.inc"
@@ -34,21 +37,50 @@ static Workload *read_inline(const char *source, GError **error) {
     return g_steal_pointer(&workload);
 }
 
-// JSON is YAML too, so a workload file may also open with a brace. It has steps near its start, and a trace has none.
-static bool is_trace(const char *start) {
-    start += strspn(start, " \t\r\n");
-    if (*start != '{') return *start == '[';
-    return strstr(start, "\"traceEvents\"") ||
-           !g_regex_match_simple("[{,]\\s*\"?(steps|instructions)\"?\\s*:\\s*\\[", start, G_REGEX_RAW, 0);
+static bool matches(const char *pattern, const char *text) {
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+// JSON is YAML too, so a workload file may also open with a brace. It has steps near its start, and no other file has.
+static bool is_workload_file(const char *path, const char *start) {
+    if (matches("\\A\\s*[[{]", start))
+        return matches("\\A\\s*\\{", start) && !strstr(start, "\"traceEvents\"") &&
+               matches("[{,]\\s*\"?(steps|instructions)\"?\\s*:\\s*\\[", start);
+    return matches("(?i)\\.ya?ml(\\.gz)?$", path) ||
+           matches("\\A(\\s*#.*\\n)*+\\s*(---|%YAML|- |[\"']?[-\\w]+[\"']?\\s*:\\s)", start) ||
+           matches("(?m)^(steps|instructions|threads):\\s", start);
+}
+
+// py-spy writes its samples as spans, which are no exact truth.
+static bool may_be_trace(const char *start) {
+    if (!matches("\\A\\s*[[{]", start) || matches("\"cat\"\\s*:\\s*\"py-spy\"", start)) return false;
+    return matches("\"(traceEvents|ph)\"", start) ||
+           !matches("\"(nodes|head|samples|frames|meta|recording|\\$schema)\"\\s*:", start);
+}
+
+// A trace with no spans may still hold a profiler's samples. If it has neither, the first error stands.
+static Workload *read_trace_or_its_samples(Input *input, const WorkloadRequest *request, GError **error) {
+    g_autoptr(GError) as_trace = NULL;
+    Workload *workload = trace_read(input, request->tid, &as_trace);
+    if (!workload && as_trace->code == ERROR_INPUT && g_file_test(request->source, G_FILE_TEST_IS_REGULAR)) {
+        g_autoptr(Input) again = input_open(request->source, request->progress, NULL);
+        if (again) workload = recording_read(again, request->tid, request->inclusive, NULL);
+    }
+    if (!workload) g_propagate_error(error, g_steal_pointer(&as_trace));
+    return workload;
 }
 
 static Workload *read_file(const WorkloadRequest *request, GError **error) {
     g_autoptr(Input) input = input_open(request->source, request->progress, error);
     Window window;
-    if (!input || !input_peek(input, 4096, &window, error)) return NULL;
-    if (is_trace(window.bytes)) return trace_read(input, request->tid, error);
-    g_autoptr(YamlFile) file = yaml_file_read(input, error);
-    return file ? workload_from_yaml(file, error) : NULL;
+    if (!input || !input_peek(input, FIRST_LOOK, &window, error)) return NULL;
+    g_autofree char *start = g_strndup(window.bytes, FIRST_LOOK);
+    if (window.length == 0 || is_workload_file(request->source, start)) {
+        g_autoptr(YamlFile) file = yaml_file_read(input, error);
+        return file ? workload_from_yaml(file, error) : NULL;
+    }
+    if (may_be_trace(start)) return read_trace_or_its_samples(input, request, error);
+    return recording_read(input, request->tid, request->inclusive, error);
 }
 
 static Workload *read_source(const WorkloadRequest *request, GError **error) {
@@ -69,7 +101,7 @@ static Workload *read_source(const WorkloadRequest *request, GError **error) {
 
 static bool finish(Workload *workload, const WorkloadRequest *request, GError **error) {
     if (workload_is_trace(workload))
-        return !request->loop || fail_input(error, "--loop is for steps; a trace keeps its own timing");
+        return !request->loop || fail_input(error, "--loop is for steps; a trace or a recording keeps its own timing");
     if (request->tid) return fail_input(error, "--tid picks a thread of a trace, and this workload is not one");
     if (request->loop && workload_is_instructions(workload))
         return fail_input(error, "--loop is for steps; a loop of instructions never waits");

@@ -65,15 +65,6 @@ static bool replay_all(Workload *workload, const TraceEvents *events, const GPtr
            workload_finish(workload, error);
 }
 
-static void note_recording(Workload *workload) {
-    g_autofree char *about = workload->about;
-    workload->about = g_strconcat("py-spy's recording of ", about, NULL);
-    g_ptr_array_add(
-        workload->warnings,
-        g_strdup("this is a recording, made of py-spy's samples, and not an exact trace. It knows nothing "
-                 "faster than py-spy's period, and its shares have sampling error, which simprof analyze gives"));
-}
-
 static bool replay(Workload *workload, const TraceEvents *events, const char *tid, GError **error) {
     if (events->cut_short)
         g_ptr_array_add(workload->warnings, g_strdup("the trace is cut short; its events were read as far as they go"));
@@ -95,6 +86,5 @@ Workload *trace_read(Input *input, const char *tid, GError **error) {
         g_prefix_error(error, "%s: ", input_name(input));
         return NULL;
     }
-    if (events->is_recording) note_recording(workload);
     return g_steal_pointer(&workload);
 }

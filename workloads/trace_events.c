@@ -109,10 +109,7 @@ static bool read_span(Reader *reader, json_object *event, char phase, GError **e
     if (++reader->kept > MOST_TRACE_EVENTS)
         return fail_input(error, "over the limit of %s events; record a shorter trace",
                           count_text(MOST_TRACE_EVENTS).text);
-    if (thread->events->len == 0) {
-        thread->origin = begin;
-        reader->events->is_recording |= g_strcmp0(json_text(event, "cat"), "py-spy") == 0;
-    }
+    if (thread->events->len == 0) thread->origin = begin;
     begin -= thread->origin;
     thread->too_long |= begin < -LONGEST_TIME || begin + length > LONGEST_TIME;
     thread->spans += phase != 'E';
@@ -170,7 +167,7 @@ static bool read_file(Reader *reader, Input *input, GError **error) {
 
 TraceEvents *trace_events_read(Input *input, GError **error) {
     g_autoptr(TraceEvents) events = g_new(TraceEvents, 1);
-    *events = (TraceEvents){stacks_new(), g_ptr_array_new_with_free_func(free_thread), false, false};
+    *events = (TraceEvents){stacks_new(), g_ptr_array_new_with_free_func(free_thread), false};
     g_autoptr(GHashTable) thread_of_id = g_hash_table_new(g_str_hash, g_str_equal);
     Reader reader = {.events = events, .thread_of_id = thread_of_id};
     bool done = read_file(&reader, input, error);

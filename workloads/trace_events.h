@@ -29,7 +29,6 @@ typedef struct {
     Stacks *names;
     GPtrArray *threads; // TraceThread, in the order first met
     bool cut_short;     // an object lacks its closing brackets, which only a bare array may
-    bool is_recording;  // its spans are made of samples
 } TraceEvents;
 
 TraceEvents *trace_events_read(Input *input, GError **error);

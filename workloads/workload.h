@@ -84,6 +84,8 @@ typedef struct {
     Timeline timeline;      // empty where the steps are random, or a cycle is too long to write out
     GArray *calls;          // double, by Stack: calls in a mean pass. A trace is one pass
     GPtrArray *warnings;    // char *: what a reader had to pass over
+    Time resolution;        // a recording's period, or NEVER where it has only shares. 0 for any other workload
+    bool only_busy;         // a recording whose profiler passed over its waits
     // Both are empty for one thread. Otherwise there is no `timeline`, and a "pass" is that of the slowest loop.
     GPtrArray *loops;         // ThreadLoop
     GArray *threads;          // WorkloadThread; set by workload_finish
@@ -143,6 +145,11 @@ static inline double step_runs_joined(const Step *leaf) {
 
 static inline bool workload_is_trace(const Workload *workload) {
     return workload->steps->len == 0;
+}
+
+// It is a trace too: a timeline with no steps.
+static inline bool workload_is_recording(const Workload *workload) {
+    return workload->resolution > 0;
 }
 
 static inline bool workload_has_timeline(const Workload *workload) {

@@ -1,7 +1,8 @@
+#include "cli/options/recording_limits.h"
 #include "cli/pages/result_document.h"
 #include "cli/pages/result_words.h"
+#include "cli/pages/simulate_conclusion.h"
 #include "cli/pages/simulate_page.h"
-#include "cli/pages/thread_words.h"
 #include "cli/pages/trial_files.h"
 #include "cli/views/view.h"
 
@@ -30,24 +31,9 @@ static bool simulate_each(const Model *model, FILE *per_trial, GPtrArray *result
     return true;
 }
 
-// A cure is sought only where none of the samplers is sound.
-static bool conclude(const Model *model, const GPtrArray *results, Progress progress, Report *report, GError **error) {
-    const Result *last = results->pdata[results->len - 1];
-    bool needs_cure = diagnose(last).finding != FINDING_EMPTY && !thread_fault(last);
-    for (size_t i = 0; i < results->len; i++) needs_cure &= diagnose(results->pdata[i]).finding != FINDING_SOUND;
-    Cure cure;
-    if (needs_cure && !find_cure(&model->study, last, progress, &cure, error)) return false;
-    g_autofree char *words = conclusion_words(results, needs_cure ? &cure : NULL);
-    g_autoptr(GString) whole = g_string_new(words);
-    if (!add_thread_faults(whole, &model->study, results, progress, error)) return false;
-    report_conclusion(report, whole->str);
-    return true;
-}
-
 static bool write_usual_page(const RenderContext *render, GError **error) {
     write_simulate_page(render);
-    return conclude(render->model, render->results, render->progress, render->report, error) &&
-           (!render->report->plot || plot_simulation(render, error));
+    return conclude_simulation(render, error) && (!render->report->plot || plot_simulation(render, error));
 }
 
 static bool run(const Arguments *arguments, Report *report, GError **error) {
@@ -57,6 +43,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     ViewSettings settings;
     FILE *per_trial, *samples_out;
     if (!model || !argument_count(arguments, "top", 1, MOST_FUNCTIONS, &top, error) ||
+        !check_recording_answers(arguments, model->workload, model->setups, report, error) ||
         !choose_view(arguments, model, &view, &settings, error) ||
         !check_panels(arguments, view ? view->option : NULL, error) ||
         !affordable_trials(&model->study, model_setup(model, 0), model->setups->len, DEFAULT_TRIALS,

@@ -1,14 +1,16 @@
+#include "cli/options/recording_limits.h"
 #include "cli/pages/result_document.h"
 #include "cli/pages/result_words.h"
 #include "cli/pages/sweep_page.h"
 
 static const OptionGroup SWEEP_OPTIONS = {
-    "Sweep", (const Option[]){
-                 {"points", "N", "values in each range (200; fewer with several ranges)", NULL},
-                 {"exact", NULL, "use theory alone, with no trials", NULL},
-                 {"shard", "K/N", "run part K of N; the parts' rows together equal the whole", NULL},
-                 {0},
-             }};
+    "Sweep",
+    (const Option[]){
+        {"points", "N", "values in each range (200; fewer with several ranges, slow runs or many functions)", NULL},
+        {"exact", NULL, "use theory alone, with no trials", NULL},
+        {"shard", "K/N", "run part K of N; the parts' rows together equal the whole", NULL},
+        {0},
+    }};
 
 static bool read_mode(const Arguments *arguments, SweepMode *mode, GError **error) {
     *mode = (SweepMode){argument_given(arguments, "exact"), 0, 1};
@@ -41,10 +43,12 @@ static bool run_points(const Arguments *arguments, Model *model, const SweepGrid
                        GError **error) {
     SweepMode mode;
     Study *study = &model->study;
+    const Setup *points = &g_array_index(grid->points, Setup, 0);
+    // A grid that was coarsened to stay quick keeps to its budget.
+    double budget = grid->is_coarse ? sweep_budget(study, points, grid->points->len) : DEFAULT_WORK;
     // Trials are counted for the whole sweep, so that every shard has the same number.
     if (!read_mode(arguments, &mode, error) ||
-        (!mode.exact && !affordable_trials(study, &g_array_index(grid->points, Setup, 0), grid->points->len,
-                                           DEFAULT_TRIALS, DEFAULT_WORK, error)))
+        (!mode.exact && !affordable_trials(study, points, grid->points->len, DEFAULT_TRIALS, budget, error)))
         return false;
     if (report->format == FORMAT_TABLE) study->method_count = 0; // the table shows no interval
     g_autoptr(GPtrArray) results = sweep(study, grid->points, mode, report->progress, error);
@@ -74,6 +78,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     g_autoptr(Model) model = model_read(arguments, (ModelDefaults){.swept = true}, report, error);
     SweepGrid grid = {0};
     bool done = model && read_sweep_grid(arguments, model, report, &grid, error) &&
+                check_recording_answers(arguments, model->workload, grid.points, report, error) &&
                 run_points(arguments, model, &grid, report, error);
     g_clear_pointer(&grid.points, g_array_unref);
     return done;

@@ -143,16 +143,6 @@ Report *lesson_run_step(const Lesson *lesson, const LessonStep *step, const char
 
 char *lesson_command_lines(const LessonStep *step, const char *plot_path) {
     g_autofree char *command = lesson_command(step, plot_path), *printable = text_printable(command);
-    g_auto(GStrv) options = g_strsplit(printable, " --", -1);
-    GString *out = g_string_new("$ ");
-    size_t column = out->len;
-    for (char **option = options; *option; option++) {
-        const char *joint = option == options                                 ? ""
-                            : column + text_width(*option) + 5 > SCREEN_WIDTH ? " \\\n    --"
-                                                                              : " --";
-        g_string_append(g_string_append(out, joint), *option);
-        const char *line = strrchr(out->str, '\n');
-        column = text_width(line ? line + 1 : out->str);
-    }
-    return g_string_free(out, false);
+    g_autofree char *folded = text_folded_command(printable);
+    return g_strconcat("$ ", folded, NULL);
 }

@@ -1,5 +1,7 @@
 #include "cli/options/arguments.h"
 
+#include "cli/output/text.h"
+
 #include <string.h>
 
 typedef struct {
@@ -104,6 +106,20 @@ void arguments_free(Arguments *arguments) {
 
 const char *const *arguments_operands(const Arguments *arguments) {
     return (const char *const *)arguments->operands;
+}
+
+char *arguments_as_typed(const Arguments *arguments, const char *const *left_out) {
+    GString *line = g_string_new(NULL);
+    for (size_t i = 0; i < arguments->given->len; i++) {
+        const Given *given = &g_array_index(arguments->given, Given, i);
+        if (g_strv_contains(left_out, given->name)) continue;
+        if (given->switched_on) g_string_append_printf(line, " --%s", given->name);
+        for (char **text = given->texts; text && *text; text++) {
+            g_autofree char *word = text_shell_word(*text);
+            g_string_append_printf(line, " --%s %s", given->name, word);
+        }
+    }
+    return g_string_free(line, false);
 }
 
 static const Given *find(const Arguments *arguments, const char *name) {

@@ -31,6 +31,10 @@ bool argument_given(const Arguments *arguments, const char *name);
 const char *argument_text(const Arguments *arguments, const char *name);       // the last one given, or NULL
 const char *const *argument_all(const Arguments *arguments, const char *name); // each one given, or NULL
 
+// The options that were given, but for those in `left_out`, each after a space and quoted for a shell. The caller
+// frees it.
+char *arguments_as_typed(const Arguments *arguments, const char *const *left_out);
+
 // These leave `value` as it is where the option was not given, and name the option in their errors.
 bool argument_time(const Arguments *arguments, const char *name, Time *value, GError **error);
 bool argument_period(const Arguments *arguments, const char *name, Time *value, GError **error);

@@ -7,18 +7,17 @@
 enum { MOST_THREADS = 1024 };
 
 const OptionGroup WORKLOAD_OPTIONS = {
-    "Workload",
-    (const Option[]){
-        {"workload", "FILE",
-         "a built-in's name, a workload file, a trace, or steps such as hot=200us,rest=800us (a 1 ms loop with a 20% "
-         "function)",
-         &BUILTIN_WORKLOADS},
-        {"loop", "TIME", "start each pass on this period or rate, and idle until then", NULL},
-        {"tid", "ID", "a trace's thread, as TID or PID:TID, or all (the one with the most spans)", NULL},
-        {"cpus", "N", "how many CPUs the workload's threads share (one for each)", NULL},
-        {"inclusive", NULL, "count a function whenever it is on the stack", NULL},
-        {0},
-    }};
+    "Workload", (const Option[]){
+                    {"workload", "FILE",
+                     "a built-in's name, a workload file, a trace, a recording that analyze reads, or steps such as "
+                     "hot=200us,rest=800us (a 1 ms loop with a 20% function)",
+                     &BUILTIN_WORKLOADS},
+                    {"loop", "TIME", "start each pass on this period or rate, and idle until then", NULL},
+                    {"tid", "ID", "a trace's thread, as TID or PID:TID, or all (the one with the most spans)", NULL},
+                    {"cpus", "N", "how many CPUs the workload's threads share (one for each)", NULL},
+                    {"inclusive", NULL, "count a function whenever it is on the stack", NULL},
+                    {0},
+                }};
 
 const OptionGroup RUN_OPTIONS = {
     "Runs", (const Option[]){
@@ -42,7 +41,8 @@ static bool read_workload(const Arguments *arguments, ModelDefaults defaults, Mo
                                0,
                                argument_text(arguments, "tid"),
                                report->progress,
-                               {argument_given(arguments, "precise"), defaults.played, skid.instructions}};
+                               {argument_given(arguments, "precise"), defaults.played, skid.instructions},
+                               argument_given(arguments, "inclusive")};
     if (!argument_period(arguments, "loop", &request.loop, error)) return false;
     const Workload *workload = model->workload = workload_load(&request, error);
     if (!workload) return false;
@@ -50,6 +50,9 @@ static bool read_workload(const Arguments *arguments, ModelDefaults defaults, Mo
         report_warning(report, "%s", (const char *)workload->warnings->pdata[i]);
     put_text(report->settings, "workload", request.source);
     if (request.loop) put_time(report->settings, "loop_s", request.loop);
+    if (workload_is_recording(workload))
+        put_number(report->settings, "recording_period_s",
+                   workload->resolution == NEVER ? NAN : to_seconds(workload->resolution));
     if (request.tid) put_text(report->settings, "tid", request.tid);
     put_flag(report->settings, "inclusive", argument_given(arguments, "inclusive"));
     put_flag(report->settings, "precise", request.blame.precise);

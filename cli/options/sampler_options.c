@@ -5,6 +5,7 @@
 
 #define DEFAULT_PERIOD MILLISECOND
 #define DEFAULT_EVENT_PERIOD (1000 * EVENT)
+#define RECORDED_SAMPLES_A_PERIOD 4
 #define DEFAULT_JITTER 0.05
 #define DEFAULT_DURATION (10 * SECOND)
 #define DEFAULT_LATEST_WAKEUP (50 * MICROSECOND)
@@ -178,7 +179,9 @@ static bool add_setups(const Arguments *arguments, const SetupRequest *request, 
     // Where --sampler names none, the sampler comes with a jittered twin, or alone.
     const SamplerType *unnamed[] = {base.sampler.type, &JITTER_SAMPLER};
     g_autofree size_t *named = g_new(size_t, SAMPLER_CHOICES.count);
-    bool twin = base.preset || request->one_sampler ? argument_given(arguments, "jitter") : true;
+    bool twin = base.preset || request->one_sampler || base.sampler.type == &POISSON_SAMPLER
+                    ? argument_given(arguments, "jitter")
+                    : true;
     size_t count = 0;
     if (!argument_choices(arguments, "sampler", named, &count, error)) return false;
     if (base.machine) base.sampler.cost = base.machine->cost;
@@ -204,10 +207,17 @@ static bool check_used(const Arguments *arguments, const char *option, bool (*ta
     return used || fail_input(error, "--%s: none of these samplers uses it; add %s to --sampler", option, users);
 }
 
+// For a recording, one that it can answer for, and that counts what its profiler did.
+static Sampler default_sampler(const Workload *workload) {
+    if (workload->resolution == NEVER) return (Sampler){&POISSON_SAMPLER, .period = DEFAULT_PERIOD};
+    return (Sampler){&FIXED_SAMPLER, MAX(DEFAULT_PERIOD, RECORDED_SAMPLES_A_PERIOD * workload->resolution),
+                     .drop_idle = workload->only_busy};
+}
+
 static Setup default_setup(const SetupRequest *request) {
-    bool is_trace = workload_is_trace(request->workload);
+    bool is_trace = workload_is_trace(request->workload) && request->workload->resolution != NEVER;
     Time usual_duration = is_trace ? trace_length(request->workload) : DEFAULT_DURATION;
-    return (Setup){.sampler = {.type = &FIXED_SAMPLER, .period = DEFAULT_PERIOD},
+    return (Setup){.sampler = default_sampler(request->workload),
                    .duration = request->duration ? request->duration : usual_duration,
                    .phase = RANDOM_PHASE,
                    .pace = is_trace ? PACE_WORK : PACE_CLOCK,

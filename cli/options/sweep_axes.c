@@ -5,12 +5,14 @@
 // Every function of every point is a row of the document.
 #define MOST_ROWS 300000.0
 enum { MOST_POINTS = 100000, FEWEST_RESONANCES = 24 };
+// A default grid is coarsened, though no further than this, until each point can have so many trials.
+enum { FEWEST_QUICK_POINTS = 16, FEWEST_TRIALS = 16 };
 
 typedef struct {
     const Arguments *arguments;
     const Model *model;
     const char *options[AXIS_COUNT];
-    uint64_t points; // of each range
+    uint64_t points, resonances; // of each range
     Axes axes;
     SweepGrid *grid;
 } Reader;
@@ -41,7 +43,7 @@ static bool add_resonances(Reader *reader, Time shortest, Time longest, GError *
         const IndexedTimeline *timeline =
             study_timeline(&reader->model->study, &model_setup(reader->model, i)->sampler, error);
         if (!timeline) return false;
-        add_resonant_periods(timeline, shortest, longest, MAX(reader->points / 4, FEWEST_RESONANCES), periods);
+        add_resonant_periods(timeline, shortest, longest, reader->resonances, periods);
     }
     g_autoptr(GHashTable) distinct = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (size_t i = 0; i < periods->len; i++) {
@@ -103,17 +105,51 @@ static void sort_and_merge(GArray *values, AxisKind axis) {
     g_array_set_size(values, kept);
 }
 
+// The most points that each of `ranges` ranges can have, where each setup has room for `room`. A fifth is for
+// resonances.
+static uint64_t points_within(double room, int ranges) {
+    return (uint64_t)fmin(pow(0.8 * room, 1.0 / MAX(ranges, 1)), MOST_POINTS);
+}
+
+// `listed` is how many combinations the comma lists make.
+static void coarsen(Reader *reader, int ranges, double listed) {
+    const Model *model = reader->model;
+    const Setup *setups = model_setup(model, 0);
+    Study study = study_aside(&model->study, 0);
+    const IndexedTimeline *timeline = study_timeline(&study, &setups->sampler, NULL);
+    if (!timeline) return;
+    double budget = sweep_budget(&study, setups, model->setups->len);
+    if (ranges <= 1 && budget < DEFAULT_WORK && !model->study.trials && !argument_given(reader->arguments, "exact") &&
+        affordable_trials(&study, setups, model->setups->len, UINT32_MAX, budget / listed, NULL)) {
+        uint64_t quick = MAX(points_within((double)study.trials / FEWEST_TRIALS, 1), FEWEST_QUICK_POINTS);
+        reader->grid->is_coarse = quick < reader->points;
+        reader->points = MIN(reader->points, quick);
+    }
+    double rows = listed * model->setups->len * (double)timeline->labels->function_count;
+    reader->points = CLAMP(points_within(MOST_ROWS / rows, ranges), 2, reader->points);
+    reader->resonances =
+        (uint64_t)fmax(MOST_ROWS / rows / pow((double)reader->points, MAX(ranges - 1, 0)) - (double)reader->points, 0);
+}
+
 static bool read_points_option(Reader *reader, bool *is_swept, GError **error) {
     int ranges = 0;
+    double listed = 1;
     *is_swept = false;
     for (AxisKind axis = 0; axis < AXIS_COUNT; axis++) {
         const char *text = argument_text(reader->arguments, reader->options[axis]);
+        g_auto(GStrv) items = g_strsplit(text ? text : "", ",", -1);
+        listed *= MAX(g_strv_length(items), 1);
         ranges += text && strstr(text, "..");
         *is_swept |= text && (strstr(text, "..") || strchr(text, ','));
     }
     *is_swept |= argument_given(reader->arguments, reader->options[AXIS_PERIOD]);
     reader->points = ranges <= 1 ? 200 : ranges == 2 ? 40 : 8;
-    return argument_count(reader->arguments, "points", 2, MOST_POINTS, &reader->points, error);
+    reader->resonances = UINT64_MAX;
+    if (!argument_count(reader->arguments, "points", 2, MOST_POINTS, &reader->points, error)) return false;
+    if (!argument_given(reader->arguments, "points") && (ranges > 0 || !*is_swept)) coarsen(reader, ranges, listed);
+    reader->resonances =
+        MIN(reader->resonances, MAX(reader->points / 4, FEWEST_RESONANCES / (reader->grid->is_coarse ? 2 : 1)));
+    return true;
 }
 
 static bool read_axes(Reader *reader, json_object *settings, GError **error) {

@@ -9,6 +9,7 @@ typedef struct {
     size_t counts[AXIS_COUNT]; // of values on each axis
     bool is_range[AXIS_COUNT];
     size_t resonances; // periods added to the ranges
+    bool is_coarse;    // it has fewer points than usual, to stay quick
 } SweepGrid;
 
 // The caller frees the points.

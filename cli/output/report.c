@@ -54,6 +54,10 @@ void report_conclusion(Report *report, const char *text) {
     report_paragraph(report, "%s", text);
 }
 
+void report_command(Report *report, const char *command) {
+    g_string_append_printf(report->page, "  %s\n", command);
+}
+
 void report_warning(Report *report, const char *format, ...) {
     g_ptr_array_add(report->warnings, FORMATTED(format));
 }

@@ -37,6 +37,9 @@ void report_table(Report *report, const Table *table);
 // The last paragraph, which is also the document's "conclusion".
 void report_conclusion(Report *report, const char *text);
 
+// A command on a line of its own, however long, so that it can be pasted.
+void report_command(Report *report, const char *command);
+
 void report_warning(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 // A file that replaces any older one only when the whole command has succeeded. `option` is named in errors.

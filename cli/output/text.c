@@ -80,3 +80,27 @@ void text_define(GString *out, const char *term, size_t column, const char *mean
     g_string_append_printf(out, "  %s%s%*s", term, fits ? "" : "\n", (int)(fits ? column - used : column), "");
     text_wrap(out, meaning, column);
 }
+
+char *text_shell_word(const char *text) {
+    if (g_regex_match_simple("\\A[-+,./:=%@_A-Za-z0-9]+\\z", text, G_REGEX_RAW, 0)) return g_strdup(text);
+    g_autofree char *printable = text_printable(text), *escaped = g_strescape(text, "\"");
+    if (g_str_equal(printable, text)) return g_shell_quote(text);
+    GString *word = g_string_new(escaped);
+    g_string_replace(word, "'", "\\'", 0);
+    return g_string_free(g_string_append_c(g_string_prepend(word, "$'"), '\''), false);
+}
+
+char *text_folded_command(const char *command) {
+    // Between options, and never within quotes.
+    g_auto(GStrv) parts =
+        g_regex_split_simple("(?:\\\\.|\\$'(?:\\\\.|[^'])*'|'[^']*')(*SKIP)(*FAIL)| (?=--)", command, 0, 0);
+    GString *out = g_string_new(NULL);
+    size_t column = 2;
+    for (char **part = parts; *part; part++) {
+        bool breaks = part != parts && column + 1 + text_width(*part) + (part[1] ? 2 : 0) > SCREEN_WIDTH;
+        const char *joint = breaks ? " \\\n    " : part == parts ? "" : " ";
+        g_string_append(g_string_append(out, joint), *part);
+        column = (breaks ? 4 : column + strlen(joint)) + text_width(*part);
+    }
+    return g_string_free(out, false);
+}

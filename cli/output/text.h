@@ -24,6 +24,13 @@ char *text_fitted(const char *text, size_t width);
 // A function's name, cut to fit in a sentence. The caller frees it.
 char *name_words(const char *name);
 
+// One word for a shell, quoted where it needs to be, and printable. The caller frees it.
+char *text_shell_word(const char *text);
+
+// A shell command that starts two columns in, continued on further lines where its options do not fit the screen. The
+// caller frees it.
+char *text_folded_command(const char *command);
+
 // Such as "1 run" or "2,000 runs".
 ShortText counted(double count, const char *noun);
 

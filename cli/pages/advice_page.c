@@ -1,10 +1,13 @@
 #include "cli/pages/advice_page.h"
 
 #include "cli/output/text.h"
+#include "cli/pages/profiler_command.h"
 #include "cli/pages/result_document.h"
 #include "cli/pages/result_words.h"
 
 enum { MOST_ROWS = 8, TERM_COLUMN = 13 };
+// The fewest whose spread says anything.
+enum { RUNS_TO_COMPARE = 3 };
 
 typedef struct {
     Report *report;
@@ -17,9 +20,30 @@ static double overhead_of(const Page *page) {
     return request_overhead(page->request, &page->advice->setup, page->advice->samples);
 }
 
-static char *command_of(const Setup *setup) {
-    bool as_it_is = setup->preset && setup->preset->sampler.type == setup->sampler.type;
-    return as_it_is ? preset_command(setup->preset, setup->sampler.period, setup->duration) : NULL;
+static bool wants_only_counts(const Page *page) {
+    return page->request->goal.precision >= 1;
+}
+
+static uint64_t runs_of(const Page *page) {
+    const Advice *advice = page->advice;
+    bool repeats = advice->assumes_no_lock && !advice->obstacle && advice->passes < RUNS_TO_COMPARE;
+    return repeats && !wants_only_counts(page) ? RUNS_TO_COMPARE : 1;
+}
+
+// NULL where the advice rests on none.
+static char *assumption_of(const Page *page) {
+    const Sampler *sampler = &page->advice->setup.sampler;
+    if (!page->advice->assumes_no_lock) return NULL;
+    const char *loop = !page->workload || page->workload->resolution == NEVER ? "no loop in the program keeps"
+                       : workload_is_recording(page->workload) ? "no loop that is too fast for the recording keeps"
+                                                               : "no loop that the workload leaves out keeps";
+    return g_strdup_printf("%s step with the %s %s", loop,
+                           (sampler->tick ? time_text(sampler->tick) : sampler_period_text(sampler)).text,
+                           sampler->tick ? "tick" : "period");
+}
+
+static char *command_of(const Advice *advice) {
+    return profiler_command(&advice->setup, advice->passes);
 }
 
 static void put_settings(const Page *page) {
@@ -29,12 +53,14 @@ static void put_settings(const Page *page) {
     put_text(document, "closest", NULL);
     json_object *object =
         put_object(document, page->report->csv_rows = advice->obstacle ? "closest" : "recommendation");
-    g_autofree char *command = command_of(&advice->setup);
+    g_autofree char *command = command_of(advice), *assumption = assumption_of(page);
     double trials = (double)advice->check.result->trials, success = advice->check.success;
     put_setup(object, &advice->setup);
     put_flag(object, "meets_request", !advice->obstacle);
     put_number(object, "overhead", overhead_of(page));
     put_text(object, "command", command);
+    put_count(object, "runs", runs_of(page));
+    put_text(object, "assumes", assumption);
     put_number(object, "samples", advice->samples);
     put_number(object, "independent_samples", advice->independent_samples);
     put_number(object, "success", success);
@@ -64,10 +90,12 @@ static void write_goal(const Page *page) {
     if (goal->detect > 0)
         g_string_append_printf(words, "%sa function of %g%% seen", words->len ? ", and " : "", 100 * goal->detect);
     g_string_append_printf(words, "%s in %.9g%% of runs", words->len ? "" : "counts that hold", 100 * goal->confidence);
-    if (page->workload && page->request->base.drift > 0)
+    if (page->advice->setup.drift > 0)
         g_string_append_printf(words, ", with their speeds drawn within %s",
                                percent_text(page->request->base.drift).text);
     report_line(page->report, "For %s: %s.", name, words->str);
+    if (page->workload && workload_is_recording(page->workload))
+        report_line(page->report, "It is %s.", page->workload->about);
 }
 
 G_GNUC_PRINTF(3, 4) static void define(const Page *page, const char *term, const char *format, ...) {
@@ -75,11 +103,29 @@ G_GNUC_PRINTF(3, 4) static void define(const Page *page, const char *term, const
     text_define(page->report->page, term, TERM_COLUMN, meaning);
 }
 
+static void write_check(const Page *page) {
+    const Advice *advice = page->advice;
+    const Goal *goal = &page->request->goal;
+    double trials = (double)advice->check.result->trials, success = advice->check.success;
+    // Rounding must not carry a failure up to the goal.
+    ShortText share = percent_text(advice->obstacle ? floor(success * 1000) / 1000 : success);
+    if (advice->samples < advice->independent_samples)
+        define(page, "success", "%s of runs can be counted on to meet the goal", share.text);
+    else
+        define(page, "checked", "%s of %s simulated runs%s met the goal%s", share.text, count_text(trials).text,
+               page->workload            ? ""
+               : advice->assumes_no_lock ? " of a loop that is out of step"
+                                         : " of a loop one period long",
+               check_is_blind(&advice->check, goal) && success >= goal->confidence
+                   ? "; rarer failures are judged from the size of the errors"
+                   : "");
+}
+
 static void write_settings(const Page *page, bool cost_assumed) {
     const Advice *advice = page->advice;
     const Setup *setup = &advice->setup;
     const Sampler *sampler = &setup->sampler;
-    report_paragraph(page->report, advice->obstacle ? "Nothing meets that. This comes closest:" : "Use:");
+    report_paragraph(page->report, advice->obstacle ? "No setting can promise that. This comes closest:" : "Use:");
     define(page, "sampler", "%s", setup_text(setup).text);
     if (sampler->event)
         define(page, "period", "%s", sampler_period_text(sampler).text);
@@ -88,23 +134,22 @@ static void write_settings(const Page *page, bool cost_assumed) {
     define(page, "duration", "%s%s, for %s", time_text(setup->duration).text,
            !page->workload && (sampler->clock == CLOCK_CPU || sampler->drop_idle) ? " of busy time" : "",
            counted(advice->samples, "sample").text);
+    if (advice->passes > 1)
+        define(page, "", "that is, the whole program %s times", count_text((double)advice->passes).text);
+    if (runs_of(page) > 1) define(page, "runs", "%d of that length", RUNS_TO_COMPARE);
     if (page->request->cost > 0)
         define(page, "overhead", "%s, at %s a sample%s", percent_text(overhead_of(page)).text,
                time_text(llround(page->request->cost)).text,
                cost_assumed ? " (assumed; see --cost and --machine)" : "");
-    define(page, "checked", "%s of %s fresh runs%s met the goal", percent_text(advice->check.success).text,
-           count_text((double)advice->check.result->trials).text, page->workload ? "" : " of the hardest program");
-    if (advice->resonance.order) {
-        g_autofree char *words = resonance_words(&advice->resonance, sampler);
-        double change = advice->resonant_speed - 1;
-        g_autofree char *speed =
-            g_strdup_printf("if it runs %s %s", percent_text(fabs(change)).text, change > 0 ? "faster" : "slower");
-        define(page, "resonance", "the worst in reach is %s %s; the RMSE there is %s", words,
-               fabs(change) < 1e-8 ? "at its own speed" : speed, percent_text(advice->resonant_rmse).text);
-    }
-    // On a line of its own however long, so that it can be pasted.
-    g_autofree char *command = command_of(setup);
-    if (command) g_string_append_printf(page->report->page, "\n  %s\n", command);
+    if (!wants_only_counts(page)) write_check(page);
+    // It is worth a line only where it is worse than any function's independent samples.
+    if (sampler_cannot_lock(sampler) || advice->resonant_rmse <= 0.5 / sqrt(advice->samples)) return;
+    g_autofree char *words = resonance_words(&advice->resonance, sampler);
+    double change = advice->resonant_speed - 1;
+    g_autofree char *speed =
+        g_strdup_printf("if it runs %s %s", percent_text(fabs(change)).text, change > 0 ? "faster" : "slower");
+    define(page, "resonance", "%s, the RMSE is %s: %s", fabs(change) < 1e-8 ? "at its own speed" : speed,
+           percent_text(advice->resonant_rmse).text, words);
 }
 
 static void write_counts(const Page *page) {
@@ -121,7 +166,8 @@ static void write_counts(const Page *page) {
         table_share(table, "share", advice->shares[*row]);
         table_figure(table, "samples", counts);
     }
-    report_paragraph(page->report, "A test can assert these counts of about %s. They all hold in %.9g%% of runs:",
+    report_paragraph(page->report,
+                     "A test can assert these counts of about %s. They all hold in %.9g%% of runs or more:",
                      count_text(advice->samples).text, 100 * page->request->goal.confidence);
     report_table(page->report, table);
     if (shown->left_out)
@@ -129,56 +175,72 @@ static void write_counts(const Page *page) {
                     count_text((double)(result->function_count - shown->count)).text);
 }
 
-static void add_reason(const Page *page, GString *words) {
+static void add_samples(const Page *page, GString *words) {
     const Advice *advice = page->advice;
-    const Sampler *sampler = &advice->setup.sampler;
     double ratio = advice->samples / advice->independent_samples;
-    if (sampler_cannot_lock(sampler))
-        g_string_append_printf(words, "%s ", sampler->type->why_no_lock);
-    else if (!page->workload)
-        g_string_append(words, "This sampler's phase wanders, which breaks any lock, but only slowly. ");
-    else if (ratio < 0.9)
-        g_string_append(words, "At this period the samples spread evenly over this workload; another one may lock. ");
-    if (!sampler_cannot_lock(sampler) && page->request->goal.precision > 0 &&
-        advice->resonant_rmse > 2 * page->request->goal.precision)
-        g_string_append(words, "Mind the resonance above: a run at just that speed misses the goal. ");
-    if (advice->slowed) g_string_append(words, "The rate is low so that a run spans enough of the program. ");
-    if (page->request->goal.precision >= 1) return;
     g_string_append_printf(words, "Independent sampling needs %s samples%s",
                            count_text(advice->independent_samples).text,
                            page->workload ? "" : " on the hardest program");
-    if (ratio > 1.1 && !(page->request->period_held && page->request->duration_held))
-        g_string_append_printf(words, "; this takes %s times that", roughly(ratio).text);
-    if (ratio < 0.9) g_string_append_printf(words, ", which is %s times what this takes", roughly(1 / ratio).text);
-    g_string_append(words, page->workload ? "." : ". The run must also be long enough to be typical of the program.");
+    if (advice->samples_for_one > 0 && advice->independent_samples > 1.05 * advice->samples_for_one &&
+        page->request->goal.detect == 0)
+        g_string_append_printf(words,
+                               ", for all functions at once; simprof analyze takes each alone, and asks for about %s",
+                               roughly(advice->samples_for_one).text);
+    g_string_append(words, ". ");
+    if (ratio > 1.1)
+        g_string_append_printf(words, "This takes %s times as many as independent sampling. ", roughly(ratio).text);
+    if (advice->slowed) g_string_append(words, "The rate is low so that a run spans enough of the program. ");
+    if (!page->workload) g_string_append(words, "The run must also be long enough to be typical of the program. ");
+}
+
+static void add_reason(const Page *page, GString *words) {
+    const Advice *advice = page->advice;
+    const Sampler *sampler = &advice->setup.sampler;
+    g_autofree char *assumption = assumption_of(page);
+    if (assumption)
+        g_string_append_printf(words, "This assumes that %s. ", assumption);
+    else if (sampler_cannot_lock(sampler))
+        g_string_append_printf(words, "%s ", sampler->type->why_no_lock);
+    else
+        g_string_append(words, "This sampler's phase wanders, which breaks any lock, but only slowly. ");
+    if (wants_only_counts(page)) return;
+    if (runs_of(page) > 1) g_string_append(words, "One run then meets the goal, and the others test that. ");
+    if (assumption)
+        g_string_append(
+            words,
+            "Give all the runs to simprof analyze: a lock makes them disagree, though a few can agree by chance. ");
+    if (!sampler_cannot_lock(sampler) && page->request->goal.precision > 0 &&
+        advice->resonant_rmse > fmax(2 * page->request->goal.precision, 0.5 / sqrt(advice->samples)))
+        g_string_append(words, "Mind the resonance above: a run at just that speed misses the goal. ");
+    add_samples(page, words);
+    if (!page->workload && sampler->type == &STAGGERED_SAMPLER)
+        g_string_append(words,
+                        "Tasks that live for only a few periods lose samples, and simprof record says how many. ");
+    if (!advice->setup.preset && sampler->type == &GRID_SAMPLER)
+        g_string_append(words, "For a command that records a real program, add --profiler perf.");
 }
 
 static void add_obstacle(const Page *page, GString *words) {
     const Advice *advice = page->advice;
-    const Result *result = advice->check.result;
     g_autoptr(GPtrArray) results = g_ptr_array_new();
-    g_ptr_array_add(results, (void *)result);
+    g_ptr_array_add(results, advice->check.result);
     g_autofree char *fault = conclusion_words(results, NULL);
     switch (advice->obstacle) {
-    case OBSTACLE_NO_GUARANTEE:
-        g_string_printf(words,
-                        "No setting of a fixed-rate profiler holds for any program: a loop in step with its %s "
-                        "locks it, however long it runs. Give --workload for an answer for your program, or record "
-                        "at two rates and use simprof compare.",
-                        advice->setup.sampler.tick ? "tick" : "period");
-        return;
     case OBSTACLE_OVERHEAD:
         g_string_printf(words, "This rate costs %s, and the limit is %s. The period must be %s or more.",
                         percent_text(overhead_of(page)).text, percent_text(page->request->most_overhead).text,
                         time_text(request_shortest_period(page->request)).text);
         return;
     case OBSTACLE_TOO_FEW:
-        g_string_printf(words,
-                        "There is no room for enough samples in %s at %s: even independent sampling needs %s. Allow a "
-                        "longer --duration.",
+        g_string_printf(words, "There is no room for enough samples in %s at %s. ",
                         time_text(advice->setup.duration).text,
-                        page->request->period_held ? "this rate" : "the highest rate allowed",
-                        count_text(advice->independent_samples).text);
+                        page->request->period_held ? "this rate" : "the highest rate allowed");
+        if (advice->samples < advice->independent_samples)
+            g_string_append_printf(
+                words,
+                "Independent sampling needs %s, and fewer can meet the goal only by leaning on exact step times. ",
+                count_text(advice->independent_samples).text);
+        g_string_append(words, "Allow a longer --duration.");
         break;
     case OBSTACLE_UNTYPICAL:
         g_string_printf(words,
@@ -187,7 +249,7 @@ static void add_obstacle(const Page *page, GString *words) {
                         time_text(advice->setup.duration).text, factor_text(100 * advice->check.truth_error).text);
         break;
     case OBSTACLE_TOO_SLOW:
-        g_string_assign(words, "The error falls too slowly to meet the goal in any run that can be simulated.");
+        g_string_assign(words, "The error falls too slowly: no run that was tried met the goal.");
         break;
     default:
         g_string_assign(words, fault);
@@ -195,6 +257,12 @@ static void add_obstacle(const Page *page, GString *words) {
     if (page->request->goal.precision > 0)
         g_string_append_printf(words, " The closest setting reaches %s points.",
                                factor_text(100 * advice->check.error).text);
+    if (advice->runs_to_pool > 1)
+        g_string_append_printf(
+            words, " Each run starts at a new phase, so simprof analyze would meet the goal by pooling about %s.",
+            counted(advice->runs_to_pool, "such run").text);
+    if (advice->obstacle == OBSTACLE_LOCK)
+        g_string_append(words, " Staggered timers cannot lock: try --profiler perf.");
 }
 
 void write_advice(Report *report, const Request *request, const Advice *advice, const Workload *workload,
@@ -208,4 +276,6 @@ void write_advice(Report *report, const Request *request, const Advice *advice, 
     g_autoptr(GString) words = g_string_new(NULL);
     (advice->obstacle ? add_obstacle : add_reason)(&page, words);
     if (words->len) report_conclusion(report, g_strchomp(words->str));
+    g_autofree char *command = advice->obstacle ? NULL : command_of(advice);
+    if (command) report_command(report, command);
 }

@@ -5,7 +5,9 @@
 #include <math.h>
 
 enum { FEW_TRIALS = 10, FEW_SAMPLES = 4 };
-#define CLEARLY_BETTER 0.7 // a design effect
+// Design effects.
+#define CLEARLY_BETTER 0.7
+#define SLIGHTLY_WORSE 1.2
 #define ROUNDING_ERROR 1e-8
 
 Shortlist *functions_with_shares(const Result *result, size_t most, RowOrder order) {
@@ -20,6 +22,10 @@ Shortlist *functions_with_shares(const Result *result, size_t most, RowOrder ord
 ShortText roughly(double number) {
     double step = number >= 100 ? pow(10, floor(log10(number)) - 1) : 0;
     return factor_text(step > 0 ? round(number / step) * step : number);
+}
+
+ShortText rmse_text(double rmse) {
+    return percent_text(rmse < ROUNDING_ERROR ? 0 : rmse);
 }
 
 char *timing_words(const Sampler *sampler) {
@@ -68,54 +74,77 @@ static void add_reading(GString *out, const FunctionResult *function, bool on_av
                                percent_text(function->lowest).text, percent_text(function->highest).text);
 }
 
-static void add_unsound(GString *out, const Result *result, Diagnosis diagnosis, bool after_lock) {
-    const FunctionResult *function = &result->functions[diagnosis.function];
+static double empty_share(const Result *result) {
+    return (double)result->empty_trials / (double)result->trials;
+}
+
+static void add_lock(GString *out, const Result *result, Diagnosis diagnosis, Outlook outlook) {
     const Resonance *resonance = &result->resonance;
     ShortText loop = loop_text(resonance, &result->setup.sampler);
-    if (diagnosis.finding == FINDING_NOISY && resonance->order && resonance->slips &&
-        result->setup.sampler.type->timer == TIMER_REPEATS)
+    if (diagnosis.finding == FINDING_LOCKED || diagnosis.finding == FINDING_BEATING)
+        g_string_append_printf(out, "%s onto the %s loop%s and ",
+                               diagnosis.finding == FINDING_LOCKED && !outlook.helps ? "locks" : "nearly locks",
+                               loop.text, resonance->by_tick ? " through the tick" : "");
+    else if (diagnosis.finding == FINDING_NOISY && resonance->order && resonance->slips && !outlook.starved &&
+             result->setup.sampler.type->timer == TIMER_REPEATS)
         g_string_append_printf(out, "falls into step with the %s loop and ", loop.text);
-    if (diagnosis.finding == FINDING_EMPTY) {
-        g_string_append(out, "delivers no sample at all");
-    } else if (diagnosis.finding == FINDING_NOISY && result->no_theory && result->trials < FEW_TRIALS) {
+}
+
+static void add_noise(GString *out, const Result *result, Diagnosis diagnosis, Outlook outlook, bool after_lock) {
+    const FunctionResult *function = &result->functions[diagnosis.function];
+    if (result->no_theory && result->trials < FEW_TRIALS) {
         add_reading(out, function, false);
         g_string_append(out, ", and more --trials would tell noise from bias");
-    } else if (diagnosis.finding == FINDING_NOISY &&
-               diagnosis.design_effect > fmax(result->samples / FEW_SAMPLES, FEW_SAMPLES)) {
-        // How such a run would go on is anyone's guess, so no factor is claimed.
+    } else if (!(diagnosis.design_effect <= fmax(result->samples / FEW_SAMPLES, FEW_SAMPLES))) {
         add_reading(out, function, false);
-        g_string_append_printf(out, ", as a handful of samples would");
-    } else if (diagnosis.finding == FINDING_NOISY) {
-        g_autofree char *name = name_words(function->name);
-        g_string_append_printf(out, "%sneeds about %s times as many samples as independent sampling%s%s",
-                               after_lock ? "breaks the lock but still " : "", roughly(diagnosis.design_effect).text,
-                               result->function_count > 2 ? " for " : "", result->function_count > 2 ? name : "");
-    } else if (diagnosis.finding == FINDING_BIASED) {
-        add_reading(out, function, true);
-        g_string_append(out, " on average, a bias that more samples do not cure");
+        g_string_append(out, ", as a handful of samples would");
     } else {
-        bool locked = diagnosis.finding == FINDING_LOCKED;
-        g_string_append_printf(out, "%s the %s loop%s and ", locked ? "locks onto" : "nearly locks onto", loop.text,
-                               resonance->by_tick ? " through the tick" : "");
-        add_reading(out, function, false);
-        if (locked)
-            g_string_append(out, ", and no longer run helps");
-        else
-            g_string_append_printf(out, ", unless a run lasts several beats of %s", beat_text(resonance).text);
+        g_autofree char *name = name_words(function->name);
+        bool scales = outlook.kind == OUTLOOK_SCALES;
+        g_string_append_printf(out, "%s%s about %s times %s independent sampling%s%s",
+                               after_lock ? "breaks the lock but still " : "", scales ? "needs" : "has",
+                               roughly(diagnosis.design_effect).text, scales ? "as many samples as" : "the variance of",
+                               result->function_count > 2 ? " for " : "", result->function_count > 2 ? name : "");
     }
+}
+
+static void add_unsound(GString *out, const Result *result, Outlook outlook, bool after_lock) {
+    Diagnosis diagnosis = diagnose(result);
+    if (diagnosis.finding == FINDING_EMPTY) {
+        g_string_append(out, "delivers no sample at all");
+        return;
+    }
+    add_lock(out, result, diagnosis, outlook);
+    if (diagnosis.often_empty)
+        g_string_append_printf(out, "sees nothing in %s of runs", percent_text(empty_share(result)).text);
+    else if (diagnosis.finding == FINDING_NOISY)
+        add_noise(out, result, diagnosis, outlook, after_lock);
+    else
+        add_reading(out, &result->functions[diagnosis.function], diagnosis.finding == FINDING_BIASED);
+    if (diagnosis.finding == FINDING_BIASED && !diagnosis.often_empty) g_string_append(out, " on average, a bias");
+    if (outlook.starved) g_string_append(out, " from the tick, which starves the start of each burst");
+    if (outlook.kind == OUTLOOK_HOPELESS) g_string_append(out, ", and a longer run does not help");
+    if (outlook.kind != OUTLOOK_MEASURED) return;
+    g_string_append_printf(out, " (over %s, ", time_text(outlook.duration).text);
+    if (diagnosis.often_empty)
+        g_string_append_printf(out, "in %s)", percent_text(outlook.empty).text);
+    else
+        g_string_append_printf(out, "the largest RMSE is %sabout %s)", outlook.helps ? "" : "still ",
+                               rmse_text(outlook.rmse).text);
 }
 
 // Samplers that did well share one clause.
 static void add_sound(GString *out, const GPtrArray *sound, bool after_lock) {
     Diagnosis worst = {.rmse = -1};
     const Result *worst_result = sound->pdata[0];
-    double highest_effect = 0;
+    double highest_effect = 0, emptiest = 0;
     for (size_t i = 0; i < sound->len; i++) {
         const Result *result = sound->pdata[i];
         Diagnosis diagnosis = diagnose(result);
         if (i > 0) g_string_append(out, i + 1 == sound->len ? " and " : ", ");
         add_subject(out, &result->setup);
         highest_effect = fmax(highest_effect, diagnosis.design_effect);
+        emptiest = fmax(emptiest, empty_share(result));
         if (diagnosis.rmse <= worst.rmse) continue;
         worst = diagnosis;
         worst_result = result;
@@ -125,14 +154,16 @@ static void add_sound(GString *out, const GPtrArray *sound, bool after_lock) {
     if (after_lock) g_string_append(out, one ? " avoids the lock and" : " avoid the lock and");
     g_string_append_printf(out, " %s %s independent sampling: ", one ? "is" : "are",
                            highest_effect < CLEARLY_BETTER && !isnan(worst.design_effect) ? "better than"
+                           : highest_effect > SLIGHTLY_WORSE                              ? "nearly as good as"
                                                                                           : "as good as");
     if (worst.rmse < ROUNDING_ERROR)
         g_string_append(out, "every estimate is exact");
     else
         g_string_append_printf(out, "the largest RMSE is %s, for %s", percent_text(worst.rmse).text, name);
+    if (emptiest > 0) g_string_append_printf(out, ", but %s of runs take no sample", percent_text(emptiest).text);
 }
 
-char *conclusion_words(const GPtrArray *results, const Cure *cure) {
+char *conclusion_words(const GPtrArray *results, const Outlook *outlooks) {
     GString *out = g_string_new(NULL);
     g_autoptr(GPtrArray) sound = g_ptr_array_new();
     g_autoptr(GString) last_fault = g_string_new(NULL);
@@ -148,7 +179,8 @@ char *conclusion_words(const GPtrArray *results, const Cure *cure) {
         add_subject(out, &result->setup);
         g_string_append_c(out, ' ');
         g_autoptr(GString) fault = g_string_new(NULL);
-        add_unsound(fault, result, diagnosis, locked && locked->setup.preset == result->setup.preset);
+        add_unsound(fault, result, outlooks ? outlooks[i] : (Outlook){0},
+                    locked && locked->setup.preset == result->setup.preset);
         g_string_append(out, g_string_equal(fault, last_fault) ? "does the same" : fault->str);
         g_string_assign(last_fault, fault->str);
         if (diagnosis.finding == FINDING_LOCKED || diagnosis.finding == FINDING_BEATING) locked = result;
@@ -156,11 +188,6 @@ char *conclusion_words(const GPtrArray *results, const Cure *cure) {
     if (out->len && sound->len) g_string_append(out, "; ");
     if (sound->len) add_sound(out, sound, locked != NULL);
     g_string_append_c(out, '.');
-    if (cure && cure->options)
-        g_string_append_printf(out, " %s would cure it, with an RMSE of %s.", cure->options,
-                               percent_text(cure->rmse).text);
-    else if (cure && cure->tried)
-        g_string_append(out, " No jitter cures it, nor does another sampler.");
     // A profiler's name keeps its case.
     if (!((const Result *)results->pdata[0])->setup.preset) out->str[0] = g_ascii_toupper(out->str[0]);
     return g_string_free(out, false);

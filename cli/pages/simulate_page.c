@@ -150,7 +150,10 @@ static void write_resonances(const RenderContext *render) {
     for (size_t first = 0, end = 0; first < render->results->len; first = end) {
         const Result *result = render_result(render, first);
         while (end < render->results->len && share_resonance(result, render_result(render, end))) end++;
-        if (result->resonance.order) write_resonance(render, first, end);
+        // Over random phases a resonance makes no bias, so naming it would point to the wrong cause.
+        bool is_beside_the_point =
+            end - first == 1 && result->resonance.slips && diagnose(result).finding == FINDING_BIASED;
+        if (result->resonance.order && !is_beside_the_point) write_resonance(render, first, end);
     }
 }
 

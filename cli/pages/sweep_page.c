@@ -1,5 +1,6 @@
 #include "cli/pages/sweep_page.h"
 
+#include "cli/options/recording_limits.h"
 #include "cli/output/text.h"
 #include "cli/pages/result_document.h"
 #include "cli/pages/result_words.h"
@@ -123,7 +124,13 @@ static void write_heading(Report *report, const Model *model, const SweepGrid *g
     if (grid->counts[AXIS_DURATION] == 1)
         g_string_append_printf(words, "; a run is %s", time_text(first->setup.duration).text);
     if (grid->resonances) g_string_append_printf(words, ". %zu of the periods are resonances", grid->resonances);
+    if (grid->is_coarse) g_string_append(words, ". There are few points, to stay quick; --points sets more");
     report_line(report, "%s: %s.", name, words->str);
+    if (!workload_is_recording(model->workload)) return;
+    bool flatters = false;
+    for (size_t i = 0; i < results->len; i++)
+        flatters |= recording_flatters(model->workload, &((const Result *)results->pdata[i])->setup.sampler);
+    report_line(report, "It is %s.%s", model->workload->about, flatters ? " " FLATTERY_WORDS : "");
 }
 
 void write_sweep_page(Report *report, const Model *model, const SweepGrid *grid, const GPtrArray *results,

@@ -1,14 +1,18 @@
 // What someone asks of advise, and the settings that it leaves open.
 #pragma once
 
-#include "experiments/advise/candidate.h"
+#include "experiments/advise/check.h"
 
 typedef struct {
-    Setup base; // where the search starts
-    Goal goal;  // without shares
-    bool sampler_held, period_held, duration_held;
+    Setup base; // what the advice starts from
+    Goal goal;  // its first three fields
+    bool period_held, duration_held;
+    double drift;         // within which to look for the worst resonance
     double cost;          // of a sample, in picoseconds
     double most_overhead; // 0 for no limit
+    Time shortest_period; // that the workload can answer for
+    double yield;         // the ticks that give a sample, in a picosecond of wall time
+    Time pass;            // a run lasts a whole number of these; 0 for any length
 } Request;
 
 // The shortest period that the overhead allows and a real timer can deliver.
@@ -17,18 +21,16 @@ Time request_shortest_period(const Request *request);
 // The nearest period that is allowed, and easy to write.
 Time request_usable_period(const Request *request, double period);
 
-// Changes what is not held so that a run takes about `samples` samples. `yield` is the ticks that give a sample in a
-// picosecond of wall time.
-Setup request_sized(const Request *request, Setup setup, double samples, double yield);
+double request_samples(const Request *request, const Setup *setup);
 
-static inline double samples_of(const Setup *setup, double yield) {
-    return (double)setup->duration * yield / fmax(sampler_mean_gap(&setup->sampler), (double)setup->sampler.tick);
-}
+// Changes what is not held so that a run takes `samples` samples, or a few more.
+Setup request_sized(const Request *request, Setup setup, double samples);
 
-// What independent samples would need. Set `goal.shares` first.
-double independent_samples(const Goal *goal, size_t functions);
+// The same, at a period nearby that keeps clear of the workload's resonances. Each `attempt` gives another.
+Setup request_clear_of_locks(const Request *request, const IndexedTimeline *timeline, Setup setup, double samples,
+                             int attempt);
 
-// Refuses a goal that takes more samples than a check could simulate.
-bool check_sample_count(double independent, GError **error);
+// The nearest whole rate below that is prime, and so divides no round loop: the best that a fixed rate can do blind.
+Time request_prime_rate(const Request *request, Time period);
 
 double request_overhead(const Request *request, const Setup *setup, double samples);

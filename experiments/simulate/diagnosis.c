@@ -5,16 +5,26 @@
 const char *const FINDING_NAMES[] = {"sound", "noisy", "beating", "locked", "biased", "empty"};
 
 #define SOUND_DESIGN_EFFECT 1.5
-enum { CURE_TRIALS = 200, FEWEST_CURE_TRIALS = 10, FEW_BEATS = 3 };
+enum { FEW_BEATS = 3 };
 
-static double best_rmse(const FunctionResult *function) {
-    return isnan(function->rmse_theory) ? function->rmse.value : function->rmse_theory;
+// Independent samples, N on average, leave exp(-N) of runs without any.
+static bool is_often_empty(const Result *result) {
+    double expected = (double)result->trials * exp(-fmax(result->samples, 0));
+    return (double)result->empty_trials > SOUND_DESIGN_EFFECT * expected + 4 * sqrt(expected) + 1;
+}
+
+static bool is_exact_lock(const Result *result) {
+    const Resonance *resonance = &result->resonance;
+    return resonance->order && isinf(resonance->beat) && !resonance->slips && !result->setup.machine &&
+           (resonance->by_tick || sampler_timing(&result->setup.sampler).rule == TIMING_FIXED);
 }
 
 // The squared error beyond a sound sampler's that is too large to be Monte Carlo noise.
 static double excess_error(const Result *result, const FunctionResult *function) {
     double samples = fmax(result->samples, 1), trials = (double)(result->trials - result->empty_trials);
-    double allowed = SOUND_DESIGN_EFFECT * fmax(function->true_share * (1 - function->true_share), 0) / samples;
+    // A lock gets no slack, since it only falls further behind in a longer run.
+    double allowed = (is_exact_lock(result) ? 1 + 1e-9 : SOUND_DESIGN_EFFECT) *
+                     fmax(function->true_share * (1 - function->true_share), 0) / samples;
     // Theory speaks of all phases, so it says nothing of a function that a few short trials never met.
     if (!isnan(function->rmse_theory) && (allowed > 0 || !result->method))
         return square(function->rmse_theory) - allowed - 1e-15;
@@ -47,8 +57,8 @@ static Finding finding_for(const Result *result, const FunctionResult *function)
 }
 
 Diagnosis diagnose(const Result *result) {
-    if (result->method && result->empty_trials == result->trials) return (Diagnosis){FINDING_EMPTY, 0, NAN, NAN};
-    bool sound = true;
+    if (result->method && result->empty_trials == result->trials) return (Diagnosis){FINDING_EMPTY, 0, NAN, NAN, true};
+    bool sound = true, often_empty = is_often_empty(result);
     for (size_t i = 0; i < result->function_count; i++) sound &= !(excess_error(result, &result->functions[i]) > 0);
     size_t worst = 0;
     double highest = -INFINITY;
@@ -63,53 +73,7 @@ Diagnosis diagnose(const Result *result) {
     }
     const FunctionResult *function = &result->functions[worst];
     double rmse = best_rmse(function), variance = function->true_share * (1 - function->true_share);
-    return (Diagnosis){sound ? FINDING_SOUND : finding_for(result, function), worst, rmse,
-                       isnan(function->design_effect) ? NAN : square(rmse) * fmax(result->samples, 1) / variance};
-}
-
-static const struct {
-    const char *options;
-    const SamplerType *type; // NULL keeps the sampler
-    double jitter;
-    bool needs_type; // the options do not name the sampler, so they suit only one that has this type already
-} CHANGES[] = {{"--first random", NULL, 0, false},
-               {"--jitter 50%", &JITTER_SAMPLER, 0.5, true},
-               {"--sampler grid --jitter 50%", &GRID_SAMPLER, 0.5, false},
-               {"--sampler poisson", &POISSON_SAMPLER, 0, false}};
-
-static bool apply_change(size_t change, Sampler *sampler) {
-    const SamplerType *type = CHANGES[change].type;
-    if (!type) {
-        bool differs = sampler->first != FIRST_RANDOM;
-        sampler->first = FIRST_RANDOM;
-        return differs;
-    }
-    if (type == sampler->type ? CHANGES[change].jitter <= sampler->jitter : CHANGES[change].needs_type) return false;
-    sampler->type = type;
-    sampler->jitter = CHANGES[change].jitter;
-    sampler->wakeup = constant_time(0);
-    return true;
-}
-
-bool find_cure(const Study *study, const Result *result, Progress progress, Cure *cure, GError **error) {
-    *cure = (Cure){NULL, NAN, true};
-    size_t function = diagnose(result).function;
-    for (size_t change = 0; change < G_N_ELEMENTS(CHANGES) && !cure->options; change++) {
-        Setup setup = result->setup;
-        if (!apply_change(change, &setup.sampler)) continue;
-        g_autofree Result *changed = predict(study, &setup, error);
-        if (!changed) return false;
-        if (changed->no_theory) {
-            Study brief = study_aside(study, 0);
-            // Too few trials could not show that a change has failed.
-            cure->tried = affordable_trials(&brief, &setup, 1, CURE_TRIALS, DEFAULT_WORK / 8, NULL) &&
-                          brief.trials >= FEWEST_CURE_TRIALS;
-            if (!cure->tried) return true;
-            g_free(changed);
-            if (!(changed = simulate(&brief, &setup, progress, error))) return false;
-        }
-        if (diagnose(changed).finding == FINDING_SOUND)
-            *cure = (Cure){CHANGES[change].options, best_rmse(&changed->functions[function]), true};
-    }
-    return true;
+    return (Diagnosis){sound && !often_empty ? FINDING_SOUND : finding_for(result, function), worst, rmse,
+                       isnan(function->design_effect) ? NAN : square(rmse) * fmax(result->samples, 1) / variance,
+                       often_empty};
 }

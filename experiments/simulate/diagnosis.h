@@ -1,11 +1,11 @@
-// What a result means, and which setting would mend it.
+// What a result means.
 #pragma once
 
 #include "experiments/simulate/simulate.h"
 
 typedef enum {
     FINDING_SOUND,   // about as good as independent samples, or better
-    FINDING_NOISY,   // worse, but a longer run helps
+    FINDING_NOISY,   // worse, with no lock or bias to blame
     FINDING_BEATING, // so near a lock that the run is shorter than a few beats
     FINDING_LOCKED,
     FINDING_BIASED,
@@ -19,15 +19,11 @@ typedef struct {
     size_t function;      // the one that shows it best
     double rmse;          // its own, from theory where there is one
     double design_effect; // likewise
+    bool often_empty;     // far more runs take no sample than chance would have it
 } Diagnosis;
 
+static inline double best_rmse(const FunctionResult *function) {
+    return isnan(function->rmse_theory) ? function->rmse.value : function->rmse_theory;
+}
+
 Diagnosis diagnose(const Result *result);
-
-typedef struct {
-    const char *options; // NULL where nothing that was tried helps
-    double rmse;         // of the diagnosed function, after the change
-    bool tried;          // false where the changes were too much work to try
-} Cure;
-
-// Tries changes of sampler on an unsound result, the smallest first.
-bool find_cure(const Study *study, const Result *result, Progress progress, Cure *cure, GError **error);

@@ -1,5 +1,11 @@
 #include "experiments/sweep/sweep.h"
 
+#include "sim/plan.h"
+
+// The kernels get through DEFAULT_WORK in a fraction of a second, and the engine through this.
+#define ENGINE_BUDGET (DEFAULT_WORK / 12)
+enum { POINTS_A_THREAD = 4 };
+
 double axis_position(const Setup *setup, AxisKind axis) {
     const double positions[] = {(double)setup->sampler.period, setup->sampler.jitter, (double)setup->duration,
                                 distribution_mean(&setup->sampler.skid)};
@@ -30,20 +36,50 @@ GArray *sweep_points(const Setup *bases, size_t count, const Axes *axes) {
     return points;
 }
 
-GPtrArray *sweep(const Study *study, const GArray *points, SweepMode mode, Progress progress, GError **error) {
-    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = mode.shard; i < points->len; i += mode.shards) {
-        const Setup *setup = &g_array_index(points, Setup, i);
-        Progress part = progress_part(progress, (double)i / (double)mode.shards, points->len / (double)mode.shards);
-        if (!progress_report(part, 0)) {
-            fail_cancelled(error);
-            return NULL;
-        }
-        Result *result = mode.exact ? predict(study, setup, error) : simulate(study, setup, part, error);
-        if (!result) return NULL;
-        g_ptr_array_add(results, result);
+double sweep_budget(const Study *study, const Setup *setups, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const IndexedTimeline *timeline = study_timeline(study, &setups[i].sampler, NULL);
+        Plan plan;
+        if (timeline && plan_outline(timeline, &setups[i], &plan, NULL) && plan.method == METHOD_ENGINE)
+            return ENGINE_BUDGET;
     }
-    return g_steal_pointer(&results);
+    return DEFAULT_WORK;
+}
+
+static Result *run_point(const Study *study, const Setup *setup, bool exact, Progress progress, GError **error) {
+    if (!exact) return simulate(study, setup, progress, error);
+    return progress_report(progress, 0) || fail_cancelled(error) ? predict(study, setup, error) : NULL;
+}
+
+// Where there are many points, each thread takes whole ones, and so never waits for another between them.
+GPtrArray *sweep(const Study *study, const GArray *points, SweepMode mode, Progress progress, GError **error) {
+    size_t count = points->len > mode.shard ? (points->len - mode.shard - 1) / mode.shards + 1 : 0;
+    const Setup *first = count ? &g_array_index(points, Setup, mode.shard) : NULL;
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(results, (int)count);
+    // Planning makes what the points share, which the threads then only read.
+    for (size_t i = 0; i < count && !mode.exact; i++)
+        if (!study_plan(study, first + i * mode.shards, &(Plan){0}, error)) return NULL;
+    int threads = !mode.exact && count >= POINTS_A_THREAD * (size_t)study->threads ? study->threads : 1;
+    Study own = *study;
+    own.threads /= threads;
+    GError *failure = NULL;
+    bool failed = false;
+#pragma omp parallel for schedule(dynamic) num_threads(threads) if (threads > 1)
+    for (size_t i = 0; i < count; i++) {
+        if (__atomic_load_n(&failed, __ATOMIC_RELAXED)) continue;
+        GError *own_failure = NULL;
+        Progress part = progress_part(progress, (double)i, (double)count);
+        if (threads > 1) part.to = part.from;
+        if ((results->pdata[i] = run_point(&own, first + i * mode.shards, mode.exact, part, &own_failure))) continue;
+        if (__atomic_exchange_n(&failed, true, __ATOMIC_RELAXED))
+            g_error_free(own_failure);
+        else
+            failure = own_failure;
+    }
+    if (!failure) return g_steal_pointer(&results);
+    g_propagate_error(error, failure);
+    return NULL;
 }
 
 bool on_one_line(const Setup *a, const Setup *b, AxisKind axis) {

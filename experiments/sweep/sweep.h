@@ -27,6 +27,9 @@ typedef struct {
     uint64_t shard, shards; // takes the points whose index leaves `shard` when divided by `shards`
 } SweepMode;
 
+// The work that a sweep over these setups may take, where nobody has said how much.
+double sweep_budget(const Study *study, const Setup *setups, size_t count);
+
 // Returns the shard's Results. A point's result does not depend on which others are run.
 GPtrArray *sweep(const Study *study, const GArray *points, SweepMode mode, Progress progress, GError **error);
 

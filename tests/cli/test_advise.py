@@ -34,11 +34,12 @@ def success_over_speeds(simprof, recommendation):
 
 @pytest.mark.parametrize("held, key, value", [([], None, None), (["--rate", "1kHz"], "period_s", 0.001),
                                               (["--duration", "3s"], "duration_s", 3),
-                                              (["--profiler", "perf"], "sampler", "fixed")])
+                                              (["--profiler", "perf"], "sampler", "staggered"),
+                                              (["--sampler", "fixed"], "sampler", "fixed")])
 def test_advice_holds_under_drift_and_is_cheap(simprof, held, key, value):
     recommendation = advice(simprof, "--workload", LOOP, "--precision", "1%", *held)
     assert recommendation.get(key) == value
-    assert recommendation["duration_s"] / recommendation["period_s"] <= 1.1 * INDEPENDENT
+    assert INDEPENDENT <= recommendation["duration_s"] / recommendation["period_s"] <= 1.1 * INDEPENDENT
     success, error = success_over_speeds(simprof, recommendation)
     assert success >= 0.95 - 4 * error
 
@@ -75,7 +76,6 @@ def test_the_command_uses_what_the_profiler_can_do(simprof):
 
 
 def test_where_nothing_meets_the_request(simprof):
-    assert "any program" in refused(simprof, "--precision", "1%", "--profiler", "perf")
     assert "tick" in refused(simprof, "--precision", "10%", "--profiler", "go", "--workload", "a=1ms,b=3ms")
     assert "--duration" in refused(simprof, "--precision", "1%", "--rate", "100Hz", "--duration", "1s")
     held = steps_file(simprof, "name: a, time: 300us, uninterruptible: true", "name: b, time: 700us")
@@ -114,12 +114,59 @@ def test_a_function_to_detect_may_be_anywhere_in_the_loop(simprof, held):
     assert by_name(result["results"][0])["tiny"]["missed"] <= 0.05 + 4 * math.sqrt(0.05 * 0.95 / 2000)
 
 
-def test_a_tight_budget_is_met_by_evenly_spaced_samples(simprof):
-    recommendation = advice(simprof, "--workload", LOOP, "--precision", "1%", "--overhead", "1%", "--cost", "20us",
-                            "--duration", "1s")
-    assert recommendation["sampler"] == "fixed" and recommendation["period_s"] >= 0.002
+@pytest.mark.parametrize("words", [
+    f"--workload {LOOP} --precision 1% --overhead 1% --cost 20us --duration 1s --sampler fixed",
+    "--workload gc --profiler go --precision 2% --duration 5s"])
+def test_too_few_samples_get_one_verdict_however_well_they_do_in_the_model(simprof, words):
+    document = simprof.json("advise", *words.split(), status=3)
+    closest = document["closest"]
+    assert closest["samples"] < closest["independent_samples"]
+    assert closest["success"] < 0.95 and closest["precision"] > document["settings"]["precision"]
+    assert "met the goal" not in simprof.text("advise", *words.split(), status=3)
+
+
+def test_perf_gets_independent_samples_and_a_command(simprof):
+    recommendation = advice(simprof, "--precision", "1%", "--workload", "a=0.82ms,b=2.48ms,c=0.82ms", "--loop", "60Hz",
+                            "--profiler", "perf")
+    assert 10900 <= recommendation["samples"] <= 12000 and recommendation["assumes"] is None
+    assert recommendation["command"] == \
+        f"simprof record --rate 4kHz --duration {recommendation['duration_s']:g}s -- COMMAND"
+
+
+@pytest.mark.parametrize("loop_us", [1, 250, 1777, 2000, 4000])
+def test_the_answer_for_perf_holds_for_any_loop(simprof, loop_us):
+    duration = advice(simprof, "--precision", "1%", "--profiler", "perf")["duration_s"]
+    simprof.run("--workload", ",".join(f"{name}={loop_us / 3:.4f}us" for name in "abc"), "--profiler", "perf",
+                "--sampler", "staggered", "--duration", f"{duration}s", "--interval", "wilson", "--per-trial", "t.csv")
+    failed = {row["trial"] for row in csv.DictReader((simprof.folder / "t.csv").read_text().splitlines())
+              if abs(float(row["estimate"]) - 1 / 3) > 0.01}
+    assert len(failed) / 2000 <= 0.05 + 4 * math.sqrt(0.05 * 0.95 / 2000)
+
+
+@pytest.mark.parametrize("profiler, rhythm", [("go", "4 ms tick"), ("jfr", "21 ms period"), ("v8", "period")])
+def test_a_profiler_that_cannot_be_randomised_gets_runs_and_an_assumption(simprof, profiler, rhythm):
+    recommendation = advice(simprof, "--precision", "1%", "--profiler", profiler)
+    assert 12736 <= recommendation["samples"] <= 1.1 * 12736 and recommendation["runs"] == 3
+    assert recommendation["assumes"].endswith(rhythm)
+    page = simprof.text("advise", "--precision", "1%", "--profiler", profiler)
+    assert recommendation["assumes"] in " ".join(page.split())
+    assert page.splitlines()[-1].strip() == recommendation["command"]
+
+
+def test_a_poisson_count_varies_so_detection_takes_more_samples(simprof):
+    # A run of 28 samples misses in 1.16 of a million runs, and one of 29 in 0.56.
+    recommendation = advice(simprof, "--workload", "a=50ms,b=50ms", "--sampler", "poisson", "--period", "10ms",
+                            "--detect", "50%", "--confidence", "99.9999%")
+    assert recommendation["duration_s"] == 0.29
+
+
+def test_long_steps_at_a_fixed_rate_have_narrow_counts(simprof):
+    """dd-trace-js 5549"""
+    document = simprof.json("advise", "--workload", ",".join(f"s{i}=101ms" for i in range(9)), "--sampler", "fixed",
+                            "--rate", "99Hz", "--duration", "909ms", "--confidence", "99.99%")
+    assert {(function["low_count"], function["high_count"]) for function in document["functions"]} == {(9, 11)}
 
 
 def test_a_free_choice_keeps_clear_of_locks(simprof):
-    recommendation = advice(simprof, "--workload", LOOP, "--precision", "1%", "--duration", "100s")
-    assert recommendation["resonance"]["rmse"] < 0.1
+    recommendation = advice(simprof, "--workload", LOOP, "--precision", "1%", "--sampler", "fixed")
+    assert recommendation["resonance"]["order"] >= 5 and recommendation["resonance"]["rmse"] < 0.1

@@ -68,7 +68,9 @@ def test_start_up_is_never_seen_before_the_first_period(simprof, start_up, perio
     """WICG/js-self-profiling 4"""
     words = ("--workload", f"start={start_up}s,rest=100s", "--period", f"{period}s", "--phase", 0, "--sampler", "fixed")
     assert by_name(first_result(simprof, *words, "--first", "period"))["start"]["missed"] == 1
-    assert "--first random would cure it" in simprof.json(*words, "--first", "period")["conclusion"]
+    # Half a period is then read as none or a whole one, which is no nearer.
+    conclusion = simprof.json(*words, "--first", "period")["conclusion"]
+    assert ("--first random would cure it" in conclusion) == (start_up > period / 2)
     assert_mean(by_name(first_result(simprof, *words, "--first", "random"))["start"], start_up / 10)
 
 

@@ -168,7 +168,7 @@ def test_py_spy_chrometrace_is_a_recording(simprof):
     result = simprof.json("analyze", "trace.json")
     assert [(f["name"], f["share"]) for f in result["functions"]] == [("a (app.py)", 0.75), ("b (app.py)", 0.25)]
     assert result["samples"] == 2
-    assert "not an exact trace" in simprof.run("--workload", "trace.json", "--trials", 2).stderr
+    assert "a recording" in simprof.text("--workload", "trace.json", "--trials", 2)
 
 
 def test_a_trace_may_hold_its_events_late(simprof):

@@ -51,7 +51,7 @@ def test_a_locked_rate_is_flagged(record):
 
 
 def test_the_advised_rate_is_not_flagged_and_holds_the_truth(simprof, record):
-    request = ["--workload", "square-wave", "--profiler", "perf", "--precision", "1%"]
+    request = ["--workload", "square-wave", "--sampler", "fixed", "--clock", "cpu", "--precision", "1%"]
     advice = simprof.json("advise", *request)["recommendation"]
     truth, analysis = record(advice["period_s"], max(advice["duration_s"], 1), "--confidence", "99.99%")
     assert analysis["lockstep"] == "none"

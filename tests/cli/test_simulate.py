@@ -16,8 +16,9 @@ def test_the_first_command_fits_a_screen_and_concludes(simprof):
     lines = done.stdout.splitlines()
     assert len(lines) <= 24 and max(map(len, lines)) <= 80 and done.stderr == ""
     conclusion = " ".join(done.stdout.split("\n\n")[-1].split())
-    for words in "a 20% function, as 0% or 100%", "no longer run helps", "about 63 times", "--jitter 50% would cure":
+    for words in "a 20% function, as 0% or 100%", "a longer run does not help", "about 63 times", "timers cure it":
         assert words in conclusion
+    assert lines[-2:] == ["  simprof record --period 1ms -- COMMAND", "  simprof --period 1ms --sampler staggered"]
 
 
 def test_the_conclusion_follows_the_figures(simprof):

@@ -97,3 +97,16 @@ def test_lines_and_heat_maps(simprof, jitter, words):
     simprof.run(*RANGE, "--jitter", jitter, "--exact", "--plot", "p.svg")
     assert words in (simprof.folder / "p.svg").read_text()
     assert max(map(len, simprof.text(*RANGE, "--jitter", jitter, "--exact", "--plot", "-").splitlines())) <= 80
+
+
+def test_the_default_grid_fits_many_functions(simprof):
+    steps = ",".join(f"f{i}=1us" for i in range(1500))
+    assert "points" in simprof.text("sweep", "--workload", steps, "--trials", 1, "--duration", "10ms")
+
+
+def test_slow_runs_get_a_coarser_grid_unless_points_are_asked_for(simprof):
+    assert "--points sets more" in " ".join(simprof.text("sweep", "--workload", "server").split())
+    asked = simprof.json("sweep", "--workload", "server", "--points", 30, "--duration", "50ms", "--trials", 3)
+    assert len(asked["results"]) == 60
+    assert asked == simprof.json("sweep", "--workload", "server", "--points", 30, "--duration", "50ms", "--trials", 3,
+                                 "--threads", 1)

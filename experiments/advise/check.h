@@ -8,18 +8,23 @@ typedef struct {
     double detect;    // each function this large is seen; 0 for no such goal
     double confidence;
     const double *shares; // the long-run ones, by function
+    double independent;   // the samples that independent sampling needs
     // Where the workload has no function as small as `detect`: its main loop with one planted in it. Otherwise NULL.
     const Study *planted;
 } Goal;
 
+// Of one sample of the hardest function: p (1 - p).
+double goal_largest_variance(const Goal *goal, size_t functions);
+
 typedef struct {
     Result *result;
     double success;     // the share of runs that met the goal
+    double shortfall;   // by which the samples must grow, if errors fall as usual. The goal is met at 1 or less
     double error;       // the worst function's, which `confidence` of runs stay within
     double truth_error; // the same for the runs' own true shares: what no sampler can mend
-    double *mse;        // by function, against the long-run shares
-    double *count_mse;  // by function: of its hits, against its share of the mean number of samples
-} Candidate;
+    double rmse;        // the largest, against the long-run shares
+    double *hits;       // by function, then trial
+} Check;
 
 // As many trials as `work` pays for, within these bounds.
 typedef struct {
@@ -27,9 +32,14 @@ typedef struct {
     uint64_t fewest, most;
 } Effort;
 
-// Replaces what `tried` held.
-bool try_candidate(const Study *study, const Setup *setup, const Goal *goal, Effort effort, Progress progress,
-                   Candidate *tried, GError **error);
+// Replaces what `check` held.
+bool check_setup(const Study *study, const Setup *setup, const Goal *goal, Effort effort, Progress progress,
+                 Check *check, GError **error);
 
-void candidate_clear(Candidate *tried);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidate, candidate_clear)
+// Whether it had too few trials to count failures as rare as the goal allows.
+static inline bool check_is_blind(const Check *check, const Goal *goal) {
+    return (double)check->result->trials * (1 - goal->confidence) < 2;
+}
+
+void check_clear(Check *check);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Check, check_clear)
