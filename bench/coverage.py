@@ -49,7 +49,8 @@ def paused(rng: random.Random) -> Cell:
     times = cuts(rng, rng.choice([500, 1000, 1000, 1300, 2000, 4000]), rng.randint(2, 5))
     pause = rng.choice([{"every": rng.randint(100, 5000)}, {"chance": f"{10 ** rng.uniform(-1.7, 0):.3f}%"}])
     workload = [{"name": f"f{i}", "time": f"{time:.6f}us"} for i, time in enumerate(times)]
-    workload.append({"name": "pause", "time": f"{round(10 ** rng.uniform(3, 4.6), rng.choice([0, 0, -2])):.0f}us", **pause})
+    length = round(10 ** rng.uniform(3, 4.6), rng.choice([0, 0, -2]))
+    workload.append({"name": "pause", "time": f"{length:.0f}us", **pause})
     pathlib.Path("paused.yaml").write_text(f"steps: {json.dumps(workload)}\n")
     return ["--workload", "paused.yaml", "--sampler", "fixed"]
 

@@ -78,6 +78,16 @@ static void judge_lock(Analysis *analysis, Confidence confidence) {
             fmin(analysis->effective_samples, shares_nearest_half(analysis->shares)->effective_samples);
 }
 
+static Timing timing_of(const Profile *profile, const Series *longest) {
+    if (profile->staggered_timers)
+        return (Timing){TIMING_STAGGERED, profile->period_ns, .timers = profile->staggered_timers};
+    // Other sets of fixed timers only look irregular.
+    if (profile->timer_periods_ns->len > 1) return (Timing){.rule = TIMING_FIXED, .period_ns = profile->period_ns};
+    // py-spy draws exponential gaps, but writes each as the period.
+    if (g_strcmp0(profile->profiler, "py-spy") == 0) return (Timing){TIMING_POISSON, profile->period_ns, .wander = 1};
+    return infer_timing(longest, profile->period_ns);
+}
+
 Analysis *analysis_read(Input *input, const ProfileRequest *request, double confidence, GError **error) {
     g_autoptr(Profile) profile = profile_read(input, request, error);
     if (!profile) return NULL;
@@ -92,10 +102,7 @@ Analysis *analysis_read(Input *input, const ProfileRequest *request, double conf
     if (!profile->inclusive) number_as_sampled(labels, profile);
     g_auto(Timers) timers = timers_of(profile);
     const GArray *series = timers.series;
-    Timing timing =
-        profile->staggered_timers
-            ? (Timing){TIMING_STAGGERED, profile->period_ns, .timers = profile->staggered_timers}
-            : infer_timing(series->len ? &g_array_index(series, Series, 0) : &(Series){0}, profile->period_ns);
+    Timing timing = timing_of(profile, series->len ? &g_array_index(series, Series, 0) : &(Series){0});
     Analysis *analysis = g_new(Analysis, 1);
     *analysis =
         (Analysis){.profile = profile,

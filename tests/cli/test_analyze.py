@@ -40,7 +40,8 @@ def simulated(simprof, name, line, seed):
     ("--sampler fixed --skid uniform:0:200us", "grid"), ("--workload gc --sampler fixed", "fixed"),
     ("--workload a=normal:200us:10us,b=normal:800us:40us --sampler fixed", "fixed"),
     ("--workload a=2.5ms,b=5.5ms --sampler fixed --rate 99Hz --tick 4ms", "fixed"),
-    ("--workload server --sampler fixed --idle drop", "fixed"), ("--workload game --sampler fixed --inclusive", "fixed"),
+    ("--workload server --sampler fixed --idle drop", "fixed"),
+    ("--workload game --sampler fixed --inclusive", "fixed"),
 ])
 def test_analyze_gives_simulates_interval_for_the_same_samples(simprof, line, timing):
     for seed in range(1, 5):
@@ -171,3 +172,16 @@ def test_a_plan_is_for_the_worst_share_in_the_interval(simprof):
         result = simprof.json("analyze", "-", input=text)
         assert result["samples_needed"] == pytest.approx(7700, rel=0.01)
         assert result["unlisted_high"] == pytest.approx(0.2775, abs=1e-4)
+
+
+def test_py_spys_timing_is_known_from_its_name(simprof):
+    def timing(exporter):
+        profile = {"type": "sampled", "name": "main", "unit": "seconds", "startValue": 0, "endValue": 1,
+                   "samples": [[0]] * 40 + [[1]] * 60, "weights": [0.01] * 100}
+        result = simprof.json("analyze", "-", input=json.dumps({
+            "$schema": "https://www.speedscope.app/file-format-schema.json", "exporter": exporter,
+            "profiles": [profile], "shared": {"frames": [{"name": "load"}, {"name": "solve"}]}}))
+        return result["timing"], result["lockstep"]
+
+    assert timing("py-spy@0.4.0") == ("poisson", "none")
+    assert timing("other")[1] == "suspected"
