@@ -4,6 +4,8 @@
 #define STALL_PERIODS 10
 // Programs wait for less than this all the time. Profilers that are switched on and off stay off for longer.
 #define SWITCHED_OFF_NS 5e8
+// With fewer threads for each sample, what their starts hide is well under sampling noise.
+#define MANY_THREADS 0.005
 // No profiler's limit on depth is lower.
 enum { SHALLOWEST_CUT = 30 };
 
@@ -55,6 +57,10 @@ static Shortfall of_all_samples(const Profile *profile, const Timers *timers, co
                    unaccounted_share(&timers->log, timing, samples, profile->cpu_time_ns));
     } else if (profile_has_times(profile) && profile->order->len > 0) {
         note_gaps(profile, period, &shortfall);
+        // perf starts each new thread's timer with a whole period, so it never sees the start of one.
+        double new_threads = (double)timers->threads - 1;
+        if (g_strcmp0(profile->profiler, "perf") == 0 && !timing->timers && new_threads > MANY_THREADS * samples)
+            note_cause(&shortfall, SHORTFALL_TASKS, new_threads / (samples + new_threads));
         shortfall.due = 0;
         for (size_t i = 0; i < timers->series->len; i++) {
             const Series *series = &g_array_index(timers->series, Series, i);

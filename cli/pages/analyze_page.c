@@ -202,6 +202,11 @@ static bool append_shortfall(GString *words, const Estimate *estimate) {
                                "Long gaps take %s of the time: the recording was switched off, or the program was "
                                "waiting, which --cpu-time would confirm. ",
                                unseen.text);
+    else if (shortfall->cause == SHORTFALL_TASKS)
+        g_string_append_printf(words,
+                               "perf misses the first period of each of the %s; a higher rate, or perf record -a, "
+                               "would see more of them. ",
+                               counted((double)run->threads, "thread").text);
     else if (samples >= NEARLY_ALL * shortfall->due)
         g_string_append(words, "The samples that were due arrived. ");
     else if (by_tick)

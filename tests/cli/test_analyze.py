@@ -185,3 +185,12 @@ def test_py_spys_timing_is_known_from_its_name(simprof):
 
     assert timing("py-spy@0.4.0") == ("poisson", "none")
     assert timing("other")[1] == "suspected"
+
+
+def test_perf_misses_the_start_of_each_short_process(simprof):
+    # Each process starts for 0.9 ms and works for 1.8, and is sampled at the ages of 1 and 2 ms.
+    text = "".join(f"cc {100 + task} {1 + 0.0027 * task + age / 1000:.6f}: 1000000 cpu-clock: 1f work (/cc)\n"
+                   for task in range(400) for age in (1, 2))
+    result = simprof.json("analyze", "-", input=text)
+    assert holds(result, "work", 2 / 3) and holds(result, "start", 1 / 3)
+    assert "first period of each of the 400 threads" in result["conclusion"]
