@@ -14,8 +14,8 @@ WORKLOADS = {
     "even": "steps: [{name: load, time: 100ms}, {name: work, time: 100ms, threads: 8}]",
     "random": """steps: [{name: load, time: 'exponential:20ms'}, {name: work, threads: 16, steps: [
         {name: map, time: 'normal:3ms:0.3ms'}, {name: reduce, time: 'exponential:1ms'}]}]""",
-    "barriers": """steps: [{name: compute, time: 'normal:700us:20us', threads: 8}, {name: sum, time: 'exponential:400us'},
-        {name: exchange, time: 'normal:300us:20us', threads: 8}]""",
+    "barriers": """steps: [{name: compute, time: 'normal:700us:20us', threads: 8},
+        {name: sum, time: 'exponential:400us'}, {name: exchange, time: 'normal:300us:20us', threads: 8}]""",
     "rare": """steps: [{name: serve, time: 'exponential:5ms'}, {name: gc, time: 2ms, threads: 32, chance: 2%}]""",
     "loops": "threads: [{count: 8, steps: [{name: hot, time: 200us}, {name: rest, time: 800us}]}]",
     "in step": """steps: [{name: work, threads: 8, steps: [{name: hot, time: 200us}, {name: rest, time: 800us}]}]""",
@@ -33,8 +33,8 @@ SAMPLERS = ["--sampler fixed", "--sampler jitter", "--sampler poisson", "--sampl
 
 def cell(workload: str, sampler: str) -> tuple[float, float, float]:
     """The lowest coverage of robust and of Wilson's, and the ratio of their widths for the largest function."""
-    command = [SIMPROF, "--workload", "-", *sampler.split(), "--duration", "4s", "--trials", str(TRIALS), "--seed", SEED,
-               "--format", "json"]
+    command = [SIMPROF, "--workload", "-", *sampler.split(), "--duration", "2s", "--trials", str(TRIALS),
+               "--seed", SEED, "--format", "json"]
     functions = json.loads(subprocess.check_output(command, input=workload, text=True))["results"][0]["functions"]
     largest = max(functions, key=lambda function: function["true_share"])["intervals"]
     robust, wilson = (min(function["intervals"][method]["coverage"] for function in functions)
@@ -46,5 +46,5 @@ print("robust's coverage in percent (Wilson's), and its width over Wilson's")
 print(f"{'':<44}" + "".join(f"{name:>15}" for name in WORKLOADS))
 for options in SAMPLERS:
     cells = [cell(text, options) for text in WORKLOADS.values()]
-    print(f"{options:<44}" + "".join(f"{100 * own:>4.0f} ({100 * plain:>3.0f}){ratio:>5.1f}" for own, plain, ratio in cells),
-          flush=True)
+    texts = (f"{100 * robust:>4.0f} ({100 * wilson:>3.0f}){min(ratio, 99):>5.1f}" for robust, wilson, ratio in cells)
+    print(f"{options:<44}{''.join(texts)}", flush=True)

@@ -106,7 +106,7 @@ static void note_handover(Run *run, Time time) {
     add_atomically(run->handover_squares, (time / NANOSECOND) * (time / NANOSECOND));
 }
 
-static void *be_fresh(void *worker);
+static void *be_fresh(void *context);
 
 static void play_fork(Worker *worker, const Step *step) {
     Run *run = worker->run;

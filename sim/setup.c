@@ -74,9 +74,12 @@ double setup_sample_cost(const Setup *setup) {
            (setup->machine && sampler->type->timer == TIMER_REARMED ? distribution_mean(&setup->machine->rearm) : 0);
 }
 
+double setup_cpu_shortage(const Setup *setup, const IndexedTimeline *timeline) {
+    double wanted = timeline->workload->mean_busy_threads;
+    return setup->cpus && setup->cpus < wanted && !sampler_sees_waiting(&setup->sampler) ? setup->cpus / wanted : 1;
+}
+
 double setup_mean_slots(const Setup *setup, const IndexedTimeline *timeline) {
     double ticks = (double)setup->duration * (timeline->mean_ticks / timeline->workload->mean_pass);
-    if (!sampler_sees_waiting(&setup->sampler) && setup->sampler.clock != CLOCK_EVENT && setup->cpus)
-        ticks = fmin(ticks, (double)setup->duration * setup->cpus);
-    return ticks / sampler_mean_gap(&setup->sampler);
+    return ticks * setup_cpu_shortage(setup, timeline) / sampler_mean_gap(&setup->sampler);
 }

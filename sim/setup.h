@@ -44,5 +44,8 @@ bool setup_is_plain(const Setup *setup, const IndexedTimeline *timeline);
 // What a sample costs the program on average, with its slowdown and any setting of the timer anew.
 double setup_sample_cost(const Setup *setup);
 
+// The factor, 1 at most, by which too few CPUs thin a run's samples; rough, and on the high side.
+double setup_cpu_shortage(const Setup *setup, const IndexedTimeline *timeline);
+
 // How many samples fall due in a trial, on average.
 double setup_mean_slots(const Setup *setup, const IndexedTimeline *timeline);

@@ -7,7 +7,7 @@
 bool lay_out_threads(Workload *workload, GError **error);
 
 // Such as "render", "worker 2" or "pool 3". The caller frees it.
-char *thread_name(const Workload *workload, uint32_t thread);
+char *thread_name(const Workload *workload, uint32_t index);
 
 // Whether some threads come and go.
 bool workload_has_fresh_threads(const Workload *workload);

@@ -11,5 +11,5 @@ steps:
     plot: --panels estimates
 answer: >
   No. A shared timer gives one signal a tick, so it sees about 2.5 CPUs' worth of any parallel work, and equal halves
-  read as about 8 to 1. Even two equal threads read as 80 to 20, since one CPU usually takes the signal. A timer for
-  each thread gets both right.
+  read as about 8 to 1. Even two equal threads can read as 80 to 20, on a machine where one CPU usually gets to the
+  signal first. A timer for each thread gets both right.

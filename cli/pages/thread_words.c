@@ -30,7 +30,8 @@ static void add_mechanism(GString *out, const Sampler *sampler, ThreadFault faul
                                "CPUs' worth of parallel work",
                                factor_text((double)sampler->period / (double)sampler->tick).text);
     else if (fault == THREAD_FAULT_RACE)
-        g_string_append(out, "all threads share one timer, and the thread on one CPU habitually takes its signal");
+        g_string_append(out, "all threads share one timer, and the thread on one CPU can take most of its signals, by "
+                             "odds that vary between machines");
     else if (fault == THREAD_FAULT_ROUND_LIMIT)
         g_string_append_printf(out, "a round samples at most %s, so the work of n threads at once is weighted by %u/n",
                                counted(sampler->round_limit, "thread").text, sampler->round_limit);

@@ -118,7 +118,7 @@ void timers_arm(Scheduler *scheduler, bool armed);
 void timers_note_life(Scheduler *scheduler, const Thread *thread);                      // it began or ended
 void timers_note_state(Scheduler *scheduler, const Thread *thread, ThreadState before); // or its step is new
 void timer_set_back(Scheduler *scheduler, const Thread *thread, Time time); // by what it counts in that time
-void timer_expire(Scheduler *scheduler, uint32_t timer);
+void timer_expire(Scheduler *scheduler, uint32_t index);
 void timers_tick(Scheduler *scheduler);
 
 // rounds.c

@@ -5,8 +5,8 @@
 // a tick however many periods have passed: SIGPROF does not queue.
 #include "sim/scheduler/scheduler_state.h"
 
-// Ticks come at nearly the same instant on all CPUs, and one CPU habitually gets to a shared timer first. It wins this
-// many times as often as any other: two equal threads read 80 to 20 in golang/go 14434.
+// Ticks come at nearly the same instant on all CPUs, and one CPU can habitually get to a shared timer first. It wins
+// this many times as often as any other: two equal threads read 80 to 20 in golang/go 14434.
 enum { FIRST_CPU_ODDS = 4 };
 
 static bool is_polled(const Sampler *sampler) {

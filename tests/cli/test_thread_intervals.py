@@ -36,7 +36,8 @@ def test_timers_of_their_own_cost_threads_little(simprof, sampler):
     assert holds(found["robust"]) and found["robust"]["width"] < 1.3 * found["wilson"]["width"]
 
 
-@pytest.mark.parametrize("options", ["--sampler fixed", "--sampler fixed --timer process", "--profiler perf --rate 1kHz"])
+@pytest.mark.parametrize("options", ["--sampler fixed", "--sampler fixed --timer process",
+                                     "--profiler perf --rate 1kHz"])
 def test_a_lock_in_every_thread_is_covered(simprof, options):
     steps = ["name: loop, threads: 4, repeat: 10, steps: [{name: work, time: 200us}, {name: rest, time: 800us}]",
              "name: pause, time: 3ms, blocked: true"]
@@ -67,8 +68,8 @@ def test_time_that_no_sample_covered_may_be_any_functions(simprof, steps, option
 def test_analyze_gives_simulates_interval(simprof, steps, options):
     ratios, covered = [], 0
     for seed in range(1, 10):
-        result = simprof.json("--workload", steps_file(simprof, *steps), "--duration", "2s", "--trials", 1, "--seed", seed,
-                              "--samples-out", "run.txt", *options.split())["results"][0]
+        result = simprof.json("--workload", steps_file(simprof, *steps), "--duration", "2s", "--trials", 1,
+                              "--seed", seed, "--samples-out", "run.txt", *options.split())["results"][0]
         simulated, analyzed = by_name(result)["work"], by_name(simprof.json("analyze", "run.txt"))["work"]
         ratios.append((analyzed["high"] - analyzed["low"]) / simulated["intervals"]["robust"]["width"])
         covered += analyzed["low"] <= simulated["true_share"] <= analyzed["high"]

@@ -222,7 +222,7 @@ def test_tid_all_is_the_sum_of_a_real_traces_threads(simprof, real_files):
 
 
 def test_results_do_not_depend_on_simprofs_own_threads(simprof):
-    words = "--workload", "parallel", "--profiler", "go,jfr,perf-system", "--cpus", 3, "--trials", 64, "--duration", "1s"
+    words = "--workload", "parallel", "--profiler", "go,jfr,perf-system", "--cpus", 3, "--trials", 64
     assert simprof.json(*words, "--threads", 1) == simprof.json(*words, "--threads", 3)
 
 
@@ -230,7 +230,7 @@ def test_results_do_not_depend_on_simprofs_own_threads(simprof):
 
 @pytest.mark.parametrize("workload, profiler, mechanism", [
     ("parallel", "gperftools", "share one timer, which gives one signal a tick and so sees at most 2.5 CPUs' worth"),
-    ("twins", "gperftools", "share one timer, and the thread on one CPU habitually takes its signal"),
+    ("twins", "gperftools", "share one timer, and the thread on one CPU can take most of its signals"),
     ("short-threads", "go", "short-lived threads end before the tick comes"),
     ("short-threads", "async-profiler", "each new thread's timer waits a whole 10 ms"),
     ("parallel", "jfr", "at most 5 threads, so the work of n threads at once is weighted by 5/n"),
@@ -246,13 +246,14 @@ def test_the_conclusion_names_the_mechanism_and_a_profiler_that_avoids_it(simpro
 
 def test_a_profile_that_misses_most_of_the_time_says_so_even_where_its_shares_are_right(simprof):
     page = words_of(simprof, "--workload", short_lived(simprof, "0.53ms"), "--profiler", "go", "--trials", 100)
-    assert float(re.search(r"the samples account for ([\d.]+)% of the time", page).group(1)) == pytest.approx(6.6, abs=0.4)
+    accounted = re.search(r"the samples account for ([\d.]+)% of the time", page).group(1)
+    assert float(accounted) == pytest.approx(6.6, abs=0.4)
 
 
 @pytest.mark.parametrize("workload", ["parallel", "twins", "short-threads"])
 def test_a_sound_sampler_is_accused_of_nothing(simprof, workload):
-    results = simprof.json("--workload", workload, "--sampler", "fixed,jitter,grid,poisson,staggered", "--period", "997us",
-                           "--trials", 50, "--duration", "2s")["results"]
+    results = simprof.json("--workload", workload, "--sampler", "fixed,jitter,grid,poisson,staggered",
+                           "--period", "997us", "--trials", 50, "--duration", "2s")["results"]
     assert [outcome["thread_fault"] for outcome in results] == [None] * 5
     assert [outcome["accounted"] for outcome in results] == pytest.approx([1] * 5, abs=0.02)
 
@@ -262,7 +263,8 @@ def test_a_sound_sampler_is_accused_of_nothing(simprof, workload):
 def test_sweep_takes_threads(simprof):
     results = simprof.json("sweep", "--workload", "short-threads", "--profiler", "perf", "--period", "0.11ms,1.5ms,3ms",
                            "--trials", 20, "--duration", "2s")["results"]
-    assert [by_name(outcome)["request"]["mean"] for outcome in results] == pytest.approx([0.5, 0.75 / 1.75, 0], abs=0.01)
+    means = [by_name(outcome)["request"]["mean"] for outcome in results]
+    assert means == pytest.approx([0.5, 0.75 / 1.75, 0], abs=0.01)
 
 
 def test_advise_meets_its_goal_on_threads_or_says_that_a_bias_stands_in_the_way(simprof):
