@@ -36,7 +36,7 @@ def cell(workload: str, sampler: str) -> tuple[float, float, float]:
     command = [SIMPROF, "--workload", "-", *sampler.split(), "--duration", "2s", "--trials", str(TRIALS),
                "--seed", SEED, "--format", "json"]
     functions = json.loads(subprocess.check_output(command, input=workload, text=True))["results"][0]["functions"]
-    largest = max(functions, key=lambda function: function["true_share"])["intervals"]
+    largest = max(functions, key=lambda function: float(function["true_share"]))["intervals"]
     robust, wilson = (min(function["intervals"][method]["coverage"] for function in functions)
                       for method in ("robust", "wilson"))
     return robust, wilson, largest["robust"]["width"] / largest["wilson"]["width"]

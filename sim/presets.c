@@ -9,7 +9,7 @@
     { (rule), .period = __VA_ARGS__ }
 #define PER_CPU .drop_idle = true, .scope = SCOPE_CPU
 // Timer slack of 50 us comes first. Each range has the measured median gap at its middle.
-#define WAKES_LATE(low, high) .wakeup = {DISTRIBUTION_UNIFORM, (low)*MICROSECOND, (high)*MICROSECOND}
+#define WAKES_LATE(low, high) .wakeup = {DISTRIBUTION_UNIFORM, (low)*MICROSECOND, .second = (high)*MICROSECOND}
 #define EBPF_TIMER "A fixed timer on each CPU, which sees only running code."
 #define OTHER_CPUS "A lone thread's moves between CPUs, whose timers differ in phase."
 

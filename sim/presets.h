@@ -10,8 +10,8 @@ typedef struct {
     const char *name;
     Sampler sampler;
     RateSetting setting;
-    Time shortest_period, longest_period; // 0 for none
     bool cuts_to_us;                      // it cuts the period of a rate to whole microseconds
+    Time shortest_period, longest_period; // 0 for none
     const char *command;                  // RATE and SECONDS stand for the settings
     const char *models, *leaves_out, *source;
 } Preset;

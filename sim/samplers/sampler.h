@@ -45,6 +45,7 @@ struct Sampler {
     Distribution wakeup; // added to each gap of a sleeping sampler; 0 for any other
     bool pauses;         // a repeating timer stops while a sample is taken
     bool per_thread;     // its timer is the thread's own, and so stops in a preemption, even on the wall clock
+    uint8_t timers;      // of a sampler that has several; 0 for the usual number
     FirstSample first;
     Clock clock;
     const char *event; // under CLOCK_EVENT
@@ -59,7 +60,6 @@ struct Sampler {
     Distribution skid, cost;
     double slowdown; // the next `slowdown_for` of the program's work takes this much longer after a sample
     Time slowdown_for;
-    uint8_t timers; // of a sampler that has several; 0 for the usual number
 };
 
 static inline bool sampler_waits_for_cost(const Sampler *sampler) {
