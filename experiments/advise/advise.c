@@ -283,7 +283,7 @@ bool advise(const Study *study, Request request, Progress progress, Advice *advi
     const Workload *workload = study->workload;
     const IndexedTimeline *timeline = study_timeline(study, &request.base.sampler, error);
     if (!timeline) return false;
-    request.yield = timeline->counted_ticks / workload->mean_pass;
+    request.yield = timeline->counted_ticks / workload->mean_pass * setup_cpu_shortage(&request.base, timeline);
     // A program's speed is nothing to a sampler that cannot lock.
     if (sampler_cannot_lock(&request.base.sampler)) request.base.drift = 0;
     g_auto(Adviser) adviser = {study, timeline, request, .progress = progress, .advice = advice};

@@ -221,6 +221,11 @@ def test_tid_all_is_the_sum_of_a_real_traces_threads(simprof, real_files):
     assert together["accounted"] == pytest.approx(1, abs=0.02)
 
 
+def test_tid_all_takes_a_whole_recording(simprof):
+    simprof.run("--workload", "twins", "--sampler", "poisson", "--trials", 1, "--samples-out", "run.txt")
+    assert set(shares(result(simprof, "run.txt", "--tid", "all", trials=1))) == {"left", "right"}
+
+
 def test_results_do_not_depend_on_simprofs_own_threads(simprof):
     words = "--workload", "parallel", "--profiler", "go,jfr,perf-system", "--cpus", 3, "--trials", 64
     assert simprof.json(*words, "--threads", 1) == simprof.json(*words, "--threads", 3)
