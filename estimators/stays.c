@@ -76,15 +76,17 @@ Stays measure_stays(const Sequence *sequence) {
 bool phase_decides_label(const Sequence *sequence, const uint8_t *phases) {
     Symbol at_phase[256], before = SYMBOL_BLANK;
     memset(at_phase, SYMBOL_BLANK, sizeof at_phase);
+    uint8_t phase_before = 0;
     size_t guesses = 0, wrong_by_phase = 0, wrong_by_order = 0;
     for (size_t i = 0; i < sequence->length; i++) {
         Symbol symbol = sequence->symbols[i];
         if (symbol == SYMBOL_BLANK) continue;
-        bool differs = i > 0 && phases[i] != phases[i - 1] && at_phase[phases[i]] != SYMBOL_BLANK;
+        bool differs = phases[i] != phase_before && at_phase[phases[i]] != SYMBOL_BLANK;
         guesses += differs;
         wrong_by_phase += differs & (symbol != at_phase[phases[i]]);
         wrong_by_order += differs & (symbol != before);
         before = at_phase[phases[i]] = symbol;
+        phase_before = phases[i];
     }
     double wrong = (double)wrong_by_phase, expected = fmin((double)wrong_by_order, sequence->sill * (double)guesses);
     return expected - wrong > STANDARD_ERRORS * sqrt(expected + wrong);
