@@ -10,6 +10,7 @@ steps:
     run: simprof --workload short-threads --profiler perf-system,gperftools --rate 100Hz --interval wilson --trials 200
     plot: --panels estimates
 answer: >
-  Not if its timers belong to the threads. At 100 Hz perf never samples one. Go's random start is not enough, since the
-  kernel looks at the timer only on its tick: it sees a quarter of their time, and reads their half as 20%. The sign is
-  that the samples account for less than the CPU time. A timer for each CPU sees them all.
+  Not if its timers belong to the threads. At 100 Hz a timer that waits a whole period never samples one. Go's
+  random start is not enough, since the kernel looks at the timer only on its tick: it sees a quarter of their time,
+  and reads their half as 20%. The sign is that the samples account for less than the CPU time. A timer for each CPU
+  sees them all.
