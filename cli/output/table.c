@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { MOST_COLUMNS = 16, NARROWEST_NAME = 12, READABLE_NAME = 22 };
+enum { MOST_COLUMNS = 16, NARROWEST_NAME = 12, READABLE_NAME = 22, USUAL_MOST_DECIMALS = 4, MOST_DECIMALS = 10 };
+#define NEAR_AN_END 1e-5
 
 // A line is its cells, or a title alone.
 typedef struct {
@@ -87,9 +88,22 @@ static char *share_text(double low, double high) {
     if (!isfinite(low)) return NULL;
     int decimals = share_decimals(is_range && low < 0.5 ? fmax(fabs(low), fabs(high)) : low);
     if (low > 0.5) decimals = MIN(decimals, 2);
+    // A range gets the decimals that tell its ends apart, and more of them near 0 and 100%. Past that it is one figure.
+    int most = high < NEAR_AN_END || low > 1 - NEAR_AN_END ? MOST_DECIMALS : USUAL_MOST_DECIMALS;
+    if (is_range && !tell_apart(100 * low, 100 * high, most, &decimals)) return share_text(low, NAN);
+    if (is_range && low == 0 && decimals > 3) return g_strdup_printf("0-%.*f%%", decimals, 100 * high);
+    if (high == 1 && decimals > 2) return g_strdup_printf("%.*f-100%%", decimals, 100 * low);
     if (!is_range) return g_strdup_printf("%.*f%%", decimals, 100 * low);
     if (low == 0 && high == 1) return g_strdup("0-100%");
     return g_strdup_printf("%.*f-%.*f%%", decimals, 100 * low, decimals, 100 * high);
+}
+
+ShortText range_text(Interval range) {
+    ShortText out, low = percent_text(range.low), high = percent_text(range.high);
+    g_autofree char *text = g_str_equal(low.text, high.text) ? share_text(range.low, range.high)
+                                                             : g_strconcat(low.text, " to ", high.text, NULL);
+    g_strlcpy(out.text, text ? text : "-", sizeof out.text);
+    return out;
 }
 
 void table_shares(Table *table, const char *heading, double low, double high) {

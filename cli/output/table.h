@@ -10,8 +10,8 @@
 // All rows have the same columns. A newline makes a heading of two lines. NAN and NULL are shown as "-".
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/units.h"
+#include "estimators/interval.h"
 
 typedef struct Table Table;
 
@@ -33,6 +33,9 @@ void table_percent(Table *table, const char *heading, double rate);            /
 void table_count(Table *table, const char *heading, double count);             // 10,000
 void table_factor(Table *table, const char *heading, double factor);           // 6.3
 void table_seconds(Table *table, const char *heading, double seconds);         // 16.67 ms
+
+// A range for a sentence, such as "16.4% to 17.9%". As in a table, its ends never read the same.
+ShortText range_text(Interval range);
 
 // A line under the table then points to --top, with the largest count of any section.
 void table_leaves_out(Table *table, size_t functions);

@@ -51,6 +51,16 @@ ShortText counted(double count, const char *noun) {
     return out;
 }
 
+bool tell_apart(double first, double second, int most, int *decimals) {
+    for (int tried = *decimals; tried <= most; tried++) {
+        g_autofree char *one = g_strdup_printf("%.*f", tried, first), *other = g_strdup_printf("%.*f", tried, second);
+        if (g_ascii_strtod(one, NULL) == g_ascii_strtod(other, NULL)) continue;
+        *decimals = tried;
+        return true;
+    }
+    return false;
+}
+
 static bool is_unit_after_number(const char *space) {
     static const char *const UNITS[] = {"ps", "ns", "us", "ms", "s", "min", "h", "Hz", "kHz", "MHz", "GHz", NULL};
     g_autofree char *word = g_strndup(space + 1, strcspn(space + 1, " ,.;:)"));

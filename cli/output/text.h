@@ -34,6 +34,9 @@ char *text_folded_command(const char *command);
 // Such as "1 run" or "2,000 runs".
 ShortText counted(double count, const char *noun);
 
+// Raises `decimals` until two numbers no longer read the same. False where `most` of them would not do.
+bool tell_apart(double first, double second, int most, int *decimals);
+
 // The columns that printable text takes.
 size_t text_width(const char *text);
 

@@ -20,13 +20,6 @@ static bool may_be_waits(const Estimate *estimate) {
     return estimate->neediest->shortfall.cause == SHORTFALL_GAPS;
 }
 
-static ShortText range_text(Interval interval) {
-    ShortText out;
-    g_snprintf(out.text, sizeof out.text, "%.12s to %.12s", percent_text(interval.low).text,
-               percent_text(interval.high).text);
-    return out;
-}
-
 static void write_heading(Report *report, const Estimate *estimate) {
     const Analysis *first = estimate->runs->pdata[0];
     const Profile *profile = first->profile;

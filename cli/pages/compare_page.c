@@ -27,8 +27,9 @@ static void write_side(Report *report, const char *title, const ComparedRun *run
 static void add_points(Table *table, const char *heading, double low, double high) {
     double largest = 100 * fmax(fabs(low), fabs(high));
     int decimals = largest >= 0.995 || largest == 0 ? 1 : largest >= 0.0995 ? 2 : 3;
-    g_autofree char *text = isnan(high) ? g_strdup_printf("%+.*f", decimals, 100 * low)
-                                        : g_strdup_printf("%+.*f to %+.*f", decimals, 100 * low, decimals, 100 * high);
+    bool is_range = !isnan(high) && tell_apart(100 * low, 100 * high, 5, &decimals);
+    g_autofree char *text = !is_range ? g_strdup_printf("%+.*f", decimals, 100 * low)
+                                      : g_strdup_printf("%+.*f to %+.*f", decimals, 100 * low, decimals, 100 * high);
     table_figure(table, heading, text);
 }
 

@@ -17,7 +17,11 @@ ShortText ratio_text(double ratio) {
 ShortText ratios_text(Interval interval) {
     ShortText out = {"any"};
     bool has_low = interval.low > 1 / ENDLESS_RATIO, has_high = interval.high < ENDLESS_RATIO;
-    if (has_low && has_high)
+    int decimals = 2;
+    if (has_low && has_high && g_str_equal(ratio_text(interval.low).text, ratio_text(interval.high).text) &&
+        tell_apart(interval.low, interval.high, 6, &decimals))
+        g_snprintf(out.text, sizeof out.text, "%.*f to %.*f", decimals, interval.low, decimals, interval.high);
+    else if (has_low && has_high)
         g_snprintf(out.text, sizeof out.text, "%.16s to %.16s", ratio_text(interval.low).text,
                    ratio_text(interval.high).text);
     else if (has_low)

@@ -1,6 +1,7 @@
 #include "cli/pages/flame_page.h"
 
 #include "cli/output/flame_svg.h"
+#include "cli/output/table.h"
 #include "cli/output/text.h"
 #include "cli/pages/compare_words.h"
 #include "cli/pages/recording.h"
@@ -40,7 +41,7 @@ static GArray *looks_new(const Flame *flame) {
 }
 
 static void append_range(GString *note, Interval interval) {
-    g_string_append_printf(note, "%s to %s", percent_text(interval.low).text, percent_text(interval.high).text);
+    g_string_append(note, range_text(interval).text);
 }
 
 static bool may_be_phases(const Estimate *estimate) {
