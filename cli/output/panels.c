@@ -142,12 +142,10 @@ static double add_bars(const Panels *panels, const Bars *bars, int series) {
     double largest = 0;
     plot_add(plot, "$bars%d_%d << END\n0 -9 \"\"", panels->count, series);
     for (size_t group = 0; group < bars->count; group++) {
-        for (size_t i = 0; i < MAX(bars->series[series].dots, 1); i++) {
-            double x = bars->scale * bars->groups[group].values[series][i];
-            if (!isfinite(x)) continue;
-            plot_add(plot, "%g %g \"%.3g\"", x, bar_line(plot, group, series), x);
-            largest = fmax(largest, x);
-        }
+        double x = bars->scale * *bars->groups[group].values[series];
+        if (!isfinite(x)) continue;
+        plot_add(plot, "%g %g \"%.3g\"", x, bar_line(plot, group, series), x);
+        largest = fmax(largest, x);
     }
     plot_add(plot, "END");
     return largest;
@@ -166,16 +164,13 @@ static void draw_series(const Panels *panels, const Bars *bars, int series, GStr
     Plot *plot = panels->plot;
     Ink ink = bars->series[series].ink;
     g_string_append_printf(command, "%s$bars%d_%d using ", series ? ", " : "plot ", panels->count, series);
-    bool is_dots = bars->series[series].dots > 0;
-    if (is_dots)
-        g_string_append_printf(command, "1:2 with points %s", ink_points(plot, ink));
-    else if (plot->in_terminal)
+    if (plot->in_terminal)
         g_string_append_printf(command, "1:2:(0):1:2:2 with boxxyerror %s", ink_lines(plot, ink));
     else
         g_string_append_printf(command, "1:2:(0):1:($2-0.34):($2+0.34) with boxxyerror fillstyle solid noborder %s",
                                ink_lines(plot, ink));
     g_string_append_printf(command, " title %s", plot_name(plot, bars->series[series].title, 28));
-    if (!is_dots) g_string_append(command, ", '' using 1:2:3 with labels left offset 1.5,0 notitle");
+    g_string_append(command, ", '' using 1:2:3 with labels left offset 1.5,0 notitle");
 }
 
 void panel_of_bars(Panels *panels, const char *title, const Bars *bars) {

@@ -52,7 +52,6 @@ typedef struct {
     struct {
         const char *title;
         Ink ink;
-        size_t dots; // draws this many values as dots, in place of one as a bar
     } series[SERIES_COUNT];
     size_t count;
     struct BarGroup {

@@ -19,6 +19,15 @@ Shortlist *functions_with_shares(const Result *result, size_t most, RowOrder ord
     return shortlist(sizes, result->function_count, most, order);
 }
 
+Shortlist *functions_drawn(const Result *result, size_t followed, size_t most) {
+    g_autofree double *sizes = g_new(double, result->function_count);
+    for (size_t i = 0; i < result->function_count; i++) {
+        double size = fmax(result->functions[i].true_share, result->functions[i].mean);
+        sizes[i] = i == followed ? INFINITY : size > 0 ? size : NAN;
+    }
+    return shortlist(sizes, result->function_count, most, IN_ORDER_IF_ALL_FIT);
+}
+
 ShortText roughly(double number) {
     double step = number >= 100 ? pow(10, floor(log10(number)) - 1) : 0;
     return factor_text(step > 0 ? round(number / step) * step : number);

@@ -16,6 +16,9 @@ char *conclusion_words(const GPtrArray *results, const Outlook *outlooks);
 // The largest of the functions that have a true share, or got a sample.
 Shortlist *functions_with_shares(const Result *result, size_t most, RowOrder order);
 
+// The same for a picture, which always has the function that it follows.
+Shortlist *functions_drawn(const Result *result, size_t followed, size_t most);
+
 // Two digits of a figure that is no more exact than that.
 ShortText roughly(double number);
 

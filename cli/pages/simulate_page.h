@@ -5,7 +5,8 @@
 
 void write_simulate_page(const RenderContext *render);
 
-// For each sampler: the signal with its samples, estimates against truth, and many runs' intervals.
+// For each sampler: the signal with its samples, a histogram of estimates, many runs' intervals, and each function's
+// mean.
 bool plot_simulation(const RenderContext *render, GError **error);
 
 extern const Choices PANEL_CHOICES;

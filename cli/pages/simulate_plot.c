@@ -1,9 +1,17 @@
 #include "cli/pages/simulate_page.h"
 
 #include "cli/pages/lanes_plot.h"
-#include "experiments/simulate/simulate.h"
+#include "cli/pages/result_words.h"
+#include "experiments/simulate/runs.h"
 
-enum { PLOTTED_TRIALS = 60, PLOTTED_FUNCTIONS = 7, MOST_EDGES = 200, MOST_SEGMENTS = 1000000 };
+enum {
+    PLOTTED_FUNCTIONS = 7,
+    BINS = 50,
+    TERMINAL_BINS = 60,
+    HISTOGRAM_LINES = 8,
+    MOST_EDGES = 200,
+    MOST_SEGMENTS = 1000000
+};
 // The signal spans two passes, so that a function shows in it, as far as the samples can still be told apart.
 enum { PLOTTED_PASSES = 2, FEWEST_PLOTTED_SAMPLES = 12, MOST_PLOTTED_SAMPLES = 50 };
 
@@ -14,12 +22,10 @@ typedef struct {
     const Result *result;
     const IndexedTimeline *timeline;
     size_t number, function;
-    Time span;                                           // of the signal shown
-    bool dense;                                          // the signal switches too often to draw
-    size_t shown[PLOTTED_FUNCTIONS], shown_count;        // the largest functions
-    double estimates[PLOTTED_FUNCTIONS][PLOTTED_TRIALS]; // of those, in each run
-    size_t covered, runs;
-    Interval extent;   // of the intervals and the truth
+    Time span;  // of the signal shown
+    bool dense; // the signal switches too often to draw
+    Histogram histogram;
+    FirstRuns first;
     ThreadLanes lanes; // in place of the signal, where there are threads
 } Picture;
 
@@ -50,32 +56,6 @@ static void add_signal(Picture *picture, const Setup *setup) {
     plot_add(picture->plot, "$signal%zu << END\n%sEND", picture->number, picture->dense ? "-1 0\n" : points->str);
 }
 
-static void choose_functions(Picture *picture) {
-    const Result *result = picture->result;
-    g_autofree double *sizes = g_new(double, result->function_count);
-    for (size_t i = 0; i < result->function_count; i++) {
-        double size = fmax(result->functions[i].true_share, result->functions[i].mean);
-        sizes[i] = !(size > 0) ? NAN : i == picture->function ? INFINITY : size;
-    }
-    g_autofree Shortlist *largest = shortlist(sizes, result->function_count, PLOTTED_FUNCTIONS, IN_ORDER_IF_ALL_FIT);
-    for (size_t i = 0; i < largest->count; i++) picture->shown[picture->shown_count++] = largest->rows[i];
-}
-
-static void add_trial(void *context, const Setup *setup G_GNUC_UNUSED, const TrialOutcome *outcome) {
-    Picture *picture = context;
-    if (outcome->tally->samples == 0 || isnan(outcome->true_shares[0])) return;
-    for (size_t i = 0; i < picture->shown_count; i++)
-        picture->estimates[i][picture->runs] = outcome->estimates[picture->shown[i]];
-    Interval interval = outcome->intervals[0][picture->function];
-    double truth = outcome->true_shares[picture->function];
-    bool covered = interval.low <= truth && truth <= interval.high;
-    plot_add(picture->plot, "%zu %g %g %g %g %d", ++picture->runs, 100 * outcome->estimates[picture->function],
-             100 * interval.low, 100 * interval.high, 100 * truth, covered);
-    picture->covered += covered;
-    picture->extent = (Interval){fmin(picture->extent.low, fmin(interval.low, truth)),
-                                 fmax(picture->extent.high, fmax(interval.high, truth))};
-}
-
 static bool gather_signal(Picture *picture, Progress progress, GError **error) {
     Setup opening = picture->result->setup;
     double gap = (double)opening.duration / setup_mean_slots(&opening, picture->timeline);
@@ -96,16 +76,11 @@ static bool gather_signal(Picture *picture, Progress progress, GError **error) {
 }
 
 static bool gather(Picture *picture, Progress progress, GError **error) {
-    if (!gather_signal(picture, progress, error)) return false;
-    plot_add(picture->plot, "$intervals%zu << END\n-1 0 0 0 NaN 0\n-1 0 0 0 NaN 1", picture->number);
-    choose_functions(picture);
-    Study few = *picture->study;
-    few.trials = MIN(few.trials, PLOTTED_TRIALS);
-    few.method_count = 1;
-    few.listener = (TrialListener){add_trial, picture, false};
-    g_autofree Result *result = simulate(&few, &picture->result->setup, progress, error);
-    plot_add(picture->plot, "END");
-    return result != NULL;
+    const Study *study = picture->study;
+    size_t bins = picture->plot->in_terminal ? TERMINAL_BINS : BINS;
+    return gather_signal(picture, progress, error) &&
+           histogram_of_runs(study, picture->result, picture->function, bins, &picture->histogram, progress, error) &&
+           first_runs(study, picture->result, picture->function, &picture->first, progress, error);
 }
 
 static char *followed_name(const Panels *panels, const Picture *picture) {
@@ -127,25 +102,57 @@ static void draw_signal(Panels *panels, const Picture *picture) {
 }
 
 static void draw_estimates(Panels *panels, const Picture *picture) {
-    g_autofree char *title = g_strdup_printf("Estimates of %s", counted((double)picture->runs, "run").text);
-    Bars bars = {.x_label = "share (%)",
-                 .scale = 100,
-                 .series = {{"truth", INK_TRUTH, 0}, {"one run", INK_FIRST, picture->runs}}};
-    for (size_t i = 0; i < picture->shown_count; i++) {
-        const FunctionResult *function = &picture->result->functions[picture->shown[i]];
-        bars.groups[bars.count++] = (struct BarGroup){function->name, {&function->true_share, picture->estimates[i]}};
+    Plot *plot = panels->plot;
+    const Histogram *histogram = &picture->histogram;
+    g_autofree char *name = followed_name(panels, picture);
+    g_autofree char *title = g_strdup_printf("%s in %s", name, counted(histogram->runs, "run").text);
+    double first = 100 * histogram->first, width = 100 * histogram->width,
+           span = width * (double)MAX(histogram->count, 10);
+    double middle = first + width * (double)(histogram->count - 1) / 2,
+           top = 100.0 * histogram->tallest / histogram->runs;
+    plot_add(plot, "$bins%zu << END", picture->number);
+    for (size_t i = 0; i < histogram->count; i++)
+        if (histogram->counts[i] > 0)
+            plot_add(plot, "%.9g %g", first + (double)i * width, 100.0 * histogram->counts[i] / histogram->runs);
+    double truth = 100 * picture->result->functions[picture->function].true_share;
+    plot_add(plot, "END\n$truth%zu << END\n%.9g -1000\n%.9g 1000\nEND", picture->number, truth, truth);
+    panel_start(panels, title, "estimated share (%)", "runs (%)", HISTOGRAM_LINES);
+    panel_y_range(panels, 0, top);
+    if (!plot->in_terminal) plot_add(plot, "set yrange [0:%g]", 1.08 * top);
+    plot_add(plot, "set clip two; set xrange [%.9g:%.9g]", middle - 0.54 * span, middle + 0.54 * span);
+    if (plot->in_terminal)
+        plot_add(plot, "plot $bins%zu with impulses %s title 'runs', \\", picture->number, ink_lines(plot, INK_FIRST));
+    else
+        plot_add(plot, "plot $bins%zu using 1:2:(%.9g) with boxes fillstyle solid noborder %s title 'runs', \\",
+                 picture->number, 0.9 * width, ink_lines(plot, INK_FIRST));
+    plot_add(plot, "  $truth%zu with lines %s title 'truth'", picture->number, ink_lines(plot, INK_TRUTH));
+}
+
+static void draw_shares(Panels *panels, const Picture *picture) {
+    const Result *result = picture->result;
+    g_autofree Shortlist *shown = functions_drawn(result, picture->function, PLOTTED_FUNCTIONS);
+    Bars bars = {.x_label = "share (%)", .scale = 100, .series = {{"truth", INK_TRUTH}, {"mean", INK_FIRST}}};
+    for (size_t i = 0; i < shown->count; i++) {
+        const FunctionResult *function = &result->functions[shown->rows[i]];
+        bars.groups[bars.count++] = (struct BarGroup){function->name, {&function->true_share, &function->mean}};
     }
-    panel_of_bars(panels, title, &bars);
+    panel_of_bars(panels, "Each function", &bars);
 }
 
 static void draw_intervals(Panels *panels, const Picture *picture) {
     Plot *plot = panels->plot;
+    const FirstRuns *first = &picture->first;
+    plot_add(plot, "$intervals%zu << END\n-1 0 0 0 NaN 0\n-1 0 0 0 NaN 1", picture->number);
+    for (const ShownRun *run = first->runs; run < first->runs + first->count; run++)
+        plot_add(plot, "%td %g %g %g %g %d", run - first->runs + 1, 100 * run->estimate, 100 * run->interval.low,
+                 100 * run->interval.high, 100 * run->truth, run->covered);
+    plot_add(plot, "END");
     g_autofree char *name = followed_name(panels, picture);
-    g_autofree char *title = g_strdup_printf("%zu of %zu %s intervals cover %s", picture->covered, picture->runs,
+    g_autofree char *title = g_strdup_printf("%zu of %zu %s intervals cover %s", first->covered, first->count,
                                              picture->study->methods[0]->name, name);
     panel_start(panels, title, "run", "share (%)", 11);
-    panel_y_range(panels, 100 * picture->extent.low, 100 * picture->extent.high);
-    plot_add(plot, "set bars 0; set xrange [0:%zu]", picture->runs + 1);
+    panel_y_range(panels, 100 * first->extent.low, 100 * first->extent.high);
+    plot_add(plot, "set bars 0; set xrange [0:%zu]", first->count + 1);
     plot_add(plot, "plot $intervals%zu using 1:5 with lines %s title 'truth', \\", picture->number,
              ink_lines(plot, INK_TRUTH));
     for (int covered = 1; covered >= 0; covered--)
@@ -158,7 +165,8 @@ static void draw_intervals(Panels *panels, const Picture *picture) {
 static const struct {
     const char *name;
     void (*draw)(Panels *panels, const Picture *picture);
-} PANELS[] = {{"signal", draw_signal}, {"estimates", draw_estimates}, {"intervals", draw_intervals}};
+} PANELS[] = {
+    {"signal", draw_signal}, {"estimates", draw_estimates}, {"intervals", draw_intervals}, {"shares", draw_shares}};
 const Choices PANEL_CHOICES = CHOICES(PANELS);
 
 typedef struct {
@@ -166,7 +174,7 @@ typedef struct {
 } Selection;
 
 static bool read_panels(const Arguments *arguments, Selection *selection, GError **error) {
-    *selection = (Selection){{0, 1, 2}, G_N_ELEMENTS(PANELS)};
+    *selection = (Selection){{0, 1, 2, 3}, G_N_ELEMENTS(PANELS)};
     return argument_choices(arguments, "panels", selection->panels, &selection->count, error);
 }
 
@@ -210,14 +218,16 @@ bool plot_simulation(const RenderContext *render, GError **error) {
                                     .result = result,
                                     .timeline = study_timeline(&render->model->study, &result->setup.sampler, NULL),
                                     .number = count,
-                                    .function = render_function(render, result),
-                                    .extent = {1, 0}};
+                                    .function = render_function(render, result)};
         if (!gather(&pictures[count], render->progress, error)) return false;
-        if (pictures[count].runs > 0)
+        if (pictures[count].first.count > 0)
             count++;
         else
             g_string_truncate(plot->script, script_length);
     }
+    // With two functions, the histogram of one says it all.
+    if (!argument_given(render->arguments, "panels") && render_result(render, 0)->function_count <= 2)
+        selection.count--;
     draw(plot, pictures, count, &selection);
     return true;
 }

@@ -96,7 +96,7 @@ static void draw(const RenderContext *render, const GPtrArray *all, const char *
         const Correlation *found = all->pdata[i];
         g_autofree Shortlist *shown = functions_to_show(found, MOST_BAR_GROUPS);
         g_autofree char *title = sampling_words(model_setup(render->model, i));
-        Bars bars = {.x_label = rate, .scale = 1, .series = {{"true rate", INK_TRUTH, 0}, {"sampled", INK_FIRST, 0}}};
+        Bars bars = {.x_label = rate, .scale = 1, .series = {{"true rate", INK_TRUTH}, {"sampled", INK_FIRST}}};
         for (size_t row = 0; row < shown->count; row++) {
             const FunctionRate *function = &found->functions[shown->rows[row]];
             bars.groups[bars.count++] = (struct BarGroup){function->name, {&function->true_rate, &function->rate}};

@@ -123,7 +123,7 @@ static void draw_shares(Panels *panels, const Setup *setup, const Latency *laten
     g_autofree char *title = sampling_words(setup);
     Bars bars = {.x_label = "share of samples (%)",
                  .scale = 100,
-                 .series = {{"all samples", INK_FIRST, 0}, {"in late passes", INK_SECOND, 0}}};
+                 .series = {{"all samples", INK_FIRST}, {"in late passes", INK_SECOND}}};
     for (size_t row = 0; row < shown->count; row++) {
         const LateFunction *function = &latency->functions[shown->rows[row]];
         bars.groups[bars.count++] = (struct BarGroup){function->name, {&function->share, &function->late_share}};

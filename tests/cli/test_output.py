@@ -3,6 +3,7 @@ import csv
 import json
 import os
 import pty
+import re
 import resource
 import shutil
 import signal
@@ -90,6 +91,21 @@ def test_the_signal_is_drawn_for_long_enough_to_show_its_function(simprof):
     simprof.run("--workload", "game", "--sampler", "fixed", "--trials", 2, "--function", "ai", "--plot", "p.gp")
     signal_points = (simprof.folder / "p.gp").read_text().split("$signal0 << END")[1].split("END")[0]
     assert " 1\n" in signal_points
+
+
+def test_a_plots_histogram_counts_every_run(simprof):
+    hot = by_name(simprof.json("--sampler", "fixed", "--panels", "estimates", "--plot", "p.gp")["results"][0])["hot"]
+    bins = (simprof.folder / "p.gp").read_text().split("$bins0 << END")[1].split("END")[0].split()
+    assert list(map(float, bins)) == pytest.approx([0, 100 * hot["missed"], 100, 100 - 100 * hot["missed"]])
+
+
+@pytest.mark.parametrize("line", ["--duration 1000s", "--duration 200h", "--duration 200h --period 1.0001ms",
+                                  "--workload a=1ms", "--workload a=1ns,b=1s --period 1.37us --trials 5"])
+def test_no_range_reads_as_a_point(simprof, line):
+    page = simprof.text("--sampler", "fixed", "--interval", "wilson", *line.split())
+    ranges = re.findall(r"([\d.]+)-([\d.]+)%", page)
+    assert ranges and all(float(low) < float(high) for low, high in ranges), page
+    assert max(map(len, page.splitlines())) <= 80
 
 
 def test_without_gnuplot_only_pictures_fail(simprof):
