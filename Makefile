@@ -8,12 +8,13 @@ FUZZ_SEED ?= 0
 
 # What `make setup` installs. DEV=1 adds what lint, sanitize, fuzz and bench need, and what some tests skip without.
 PACKAGES := build-essential pkg-config libgsl-dev libglib2.0-dev libyaml-dev libjson-c-dev zlib1g-dev gnuplot-nox \
-            libprotobuf-c-dev protobuf-c-compiler libcmocka-dev python3-pytest parallel
+            libprotobuf-c-dev protobuf-c-compiler libmicrohttpd-dev libcmocka-dev python3-pytest parallel
 # Debian's name for perf, then Ubuntu's. Only `simprof record` and reading perf.data need it.
 PERF_PACKAGES := linux-perf linux-tools-generic
 DEV_PACKAGES := clang clang-format clang-tidy libomp-dev libclang-rt-dev flake8 mypy python3-numpy python3-simpy3 \
+                chromium chromium-driver python3-selenium eslint \
                 mawk man-db zsh locales git golang-go google-perftools ruby-stackprof
-LIBRARIES := gsl glib-2.0 yaml-0.1 json-c zlib libprotobuf-c
+LIBRARIES := gsl glib-2.0 yaml-0.1 json-c zlib libprotobuf-c libmicrohttpd
 FOLDERS := base samples estimators workloads sim hardware experiments cli
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla
@@ -35,7 +36,8 @@ ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 OBJECTS += $(WIDE_LANES)
 endif
 LIBRARY := $(BUILD)/libsimprof.a
-EMBEDDED := $(patsubst %/,$(BUILD)/%.inc,$(sort $(dir $(wildcard $(FOLDERS:=/*/*.yaml)))))
+EMBEDDED_FILES := $(sort $(wildcard $(FOLDERS:=/*/*.yaml) $(addprefix cli/web/*.,html css js)))
+EMBEDDED := $(patsubst %/,$(BUILD)/%.inc,$(sort $(dir $(EMBEDDED_FILES))))
 MANUALS := $(BUILD)/manual/man $(BUILD)/manual/bash $(BUILD)/manual/zsh
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
@@ -43,7 +45,7 @@ C_FILES := $(SOURCES) $(wildcard tests/*/*.c bench/*/*.c)
 HEADERS := $(wildcard $(FOLDERS:=/*.h) $(FOLDERS:=/*/*.h) tests/*/*.h)
 SETUP_FIRST := $(filter setup,$(MAKECMDGOALS))
 
-.PHONY: all setup run install uninstall dist test unit-test cli-test sanitize fuzz bench lint format clean
+.PHONY: all setup run install uninstall dist test unit-test cli-test sanitize fuzz bench lint lint-scripts format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -99,11 +101,11 @@ $(BUILD)/manual/write: $(BUILD)/cli/manual/main.o $(LIBRARY)
 $(MANUALS): $(BUILD)/manual/write
 	$< $(@F) > $@
 
-# A folder of YAML files becomes the records of base/embedded.h.
+# A folder of YAML files, or of a web page's, becomes the records of base/embedded.h.
 .SECONDEXPANSION:
-$(EMBEDDED): $(BUILD)/%.inc: % $$(sort $$(wildcard $$*/*.yaml))
+$(EMBEDDED): $(BUILD)/%.inc: % $$(filter $$(wildcard $$*/*),$(EMBEDDED_FILES))
 	@mkdir -p $(@D)
-	@for file in $(filter %.yaml,$^); do \
+	@for file in $(filter $(EMBEDDED_FILES),$^); do \
 	    echo "{\"$$(basename $$file .yaml)\","; sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo '},'; \
 	done > $@
 
@@ -176,7 +178,13 @@ bench: $(BUILD)/simprof $(BUILD)/loop $(BUILD)/long-loop
 	$(PYTHON) bench/analyze.py $<
 	$(PYTHON) bench/formats.py $<
 
-lint: $(C_FILES:%=$(BUILD)/tidy/%.ok)
+# Each page's script is checked whole, as cli/web/web_page.c joins it. The path lets any Node run Debian's eslint.
+lint-scripts:
+	cd cli/web && for own in 'period_curve.js controls.js explore.js' handout.js; do \
+	    cat charts.js pictures.js views.js $$own | \
+	    NODE_PATH=/usr/share/nodejs eslint -f unix --stdin --stdin-filename "$${own##* }" || exit; done
+
+lint: lint-scripts $(C_FILES:%=$(BUILD)/tidy/%.ok)
 	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
 	$(PYTHON) -m flake8 bench tests
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy bench/*.py bench/peers/*.py

@@ -1,4 +1,4 @@
-// A data file that the Makefile has compiled in. A folder FOLDER of YAML files becomes the records in FOLDER.inc.
+// A data file that the Makefile has compiled in. The data files of FOLDER become the records in FOLDER.inc.
 #pragma once
 
 typedef struct {

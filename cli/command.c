@@ -3,11 +3,11 @@
 #include "cli/options/output_paths.h"
 
 extern const Command SIMULATE_COMMAND, SWEEP_COMMAND, ADVISE_COMMAND, VALIDATE_COMMAND, CALIBRATE_COMMAND, PLAY_COMMAND,
-    RECORD_COMMAND, ANALYZE_COMMAND, COMPARE_COMMAND, DEMO_COMMAND, LIST_COMMAND;
+    RECORD_COMMAND, ANALYZE_COMMAND, COMPARE_COMMAND, EXPLORE_COMMAND, DEMO_COMMAND, LIST_COMMAND;
 
-const Command *const COMMANDS[] = {&SIMULATE_COMMAND,  &SWEEP_COMMAND, &ADVISE_COMMAND, &VALIDATE_COMMAND,
-                                   &CALIBRATE_COMMAND, &PLAY_COMMAND,  &RECORD_COMMAND, &ANALYZE_COMMAND,
-                                   &COMPARE_COMMAND,   &DEMO_COMMAND,  &LIST_COMMAND};
+const Command *const COMMANDS[] = {&SIMULATE_COMMAND,  &SWEEP_COMMAND,   &ADVISE_COMMAND, &VALIDATE_COMMAND,
+                                   &CALIBRATE_COMMAND, &PLAY_COMMAND,    &RECORD_COMMAND, &ANALYZE_COMMAND,
+                                   &COMPARE_COMMAND,   &EXPLORE_COMMAND, &DEMO_COMMAND,   &LIST_COMMAND};
 const size_t COMMAND_COUNT = G_N_ELEMENTS(COMMANDS);
 
 static const char *const FORMAT_NAMES[] = {[FORMAT_TABLE] = "table", [FORMAT_JSON] = "json", [FORMAT_CSV] = "csv"};
@@ -40,14 +40,16 @@ static bool prepare_output(const Arguments *arguments, Report *report, GError **
     return report->plot || fail_within(error, "--plot: ");
 }
 
+bool check_operands(const Command *command, const Arguments *arguments, GError **error) {
+    const char *stray = command->operands ? NULL : arguments_operands(arguments)[0];
+    return !stray ||
+           fail_input(error, "unexpected word '%s'. Quote a value that has a space, and give a file to --workload",
+                      stray);
+}
+
 Report *command_run(const Command *command, const char *const *words, Progress progress, GError **error) {
     g_autoptr(Arguments) arguments = arguments_parse(command->groups, words, error);
-    if (!arguments) return NULL;
-    const char *stray = command->operands ? NULL : arguments_operands(arguments)[0];
-    if (stray) {
-        fail_input(error, "unexpected word '%s'. Quote a value that has a space, and give a file to --workload", stray);
-        return NULL;
-    }
+    if (!arguments || !check_operands(command, arguments, error)) return NULL;
     g_autoptr(Report) report = report_new(command->name, progress);
     bool done = prepare_output(arguments, report, error) && command->run(arguments, report, error);
     return done ? g_steal_pointer(&report) : NULL;

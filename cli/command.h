@@ -37,6 +37,9 @@ extern const OptionGroup FORMAT_OPTIONS, OUTPUT_OPTIONS;
 // Takes the command's name off the front of `words`, where it is there.
 const Command *command_find(const char *const **words, GError **error);
 
+// Refuses a word that is no option's, where the command takes none.
+bool check_operands(const Command *command, const Arguments *arguments, GError **error);
+
 // Parses the words after the command's name and runs it. Nothing is printed or drawn yet.
 Report *command_run(const Command *command, const char *const *words, Progress progress, GError **error);
 

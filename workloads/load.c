@@ -97,6 +97,7 @@ static Workload *read_source(const WorkloadRequest *request, GError **error) {
         g_autoptr(YamlFile) file = yaml_file_from_text(source, text, strlen(text), error);
         return file ? workload_from_yaml(file, error) : NULL;
     }
+    if (request->no_files) return read_inline(source, error);
     if (g_file_test(source, G_FILE_TEST_EXISTS) || strcmp(source, "-") == 0) return read_file(request, error);
     if (strchr(source, '=')) return read_inline(source, error);
     if (strpbrk(source, "./")) return read_file(request, error);

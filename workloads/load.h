@@ -17,6 +17,7 @@ typedef struct {
     Progress progress;
     Blame blame;
     bool inclusive; // a recording keeps its callers
+    bool no_files;  // the source is a built-in's name or steps, whatever files there are
 } WorkloadRequest;
 
 // Nothing changes a workload after this.

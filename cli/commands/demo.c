@@ -3,7 +3,7 @@
 
 static const OptionGroup OWN_OPTIONS = {
     "Output", (const Option[]){
-                  {"html", "FILE", "write the lessons named, or all, as one web page with their plots", NULL},
+                  {"html", "FILE", "write the lessons named, or all, as one web page with pictures and sliders", NULL},
                   {0},
               }};
 
@@ -18,19 +18,21 @@ static void list_lessons(const GPtrArray *lessons, Report *report) {
 // Files that a step names are never delivered, so a lesson from elsewhere replaces none.
 static bool teach_step(const Lesson *lesson, const LessonStep *step, const char *plot_path, json_object *steps,
                        Progress progress, Report *report, GError **error) {
+    g_autofree char *lines = lesson_command_lines(step, plot_path);
+    json_object *object = append_object(steps);
+    put_text(object, "say", step->say);
+    put_text(object, step->is_exercise ? "try" : "run", step->run);
+    report_paragraph(report, "%s", step->say);
+    g_string_append_printf(report->page, "\n%s\n", lines);
+    if (step->is_exercise) return true;
     g_autoptr(Report) own = lesson_run_step(lesson, step, plot_path, progress, error);
     if (!own) return false;
     g_ptr_array_set_size(own->files, 0);
     if (own->plot && !own->plot->in_terminal) g_clear_pointer(&own->plot, plot_free);
     g_autoptr(GString) out = report_deliver(own, error);
     if (!out) return false;
-    g_autofree char *lines = lesson_command_lines(step, plot_path);
-    report_paragraph(report, "%s", step->say);
-    g_string_append_printf(report->page, "\n%s\n\n%s", lines, out->str);
+    g_string_append_printf(report->page, "\n%s", out->str);
     for (size_t i = 0; i < own->warnings->len; i++) report_warning(report, "%s", (char *)own->warnings->pdata[i]);
-    json_object *object = append_object(steps);
-    put_text(object, "say", step->say);
-    put_text(object, "run", step->run);
     json_object_object_add(object, "output", json_object_get(own->document));
     return true;
 }
@@ -62,10 +64,8 @@ static bool teach_all(const GPtrArray *lessons, json_object *documented, Report 
 }
 
 static bool write_html(const GPtrArray *lessons, const char *path, Report *report, GError **error) {
-    g_autoptr(Plot) possible = plot_new("-", NULL);
-    if (!possible) return fail_run(error, "--html: its plots need gnuplot; install it (apt install gnuplot-nox)");
     FILE *file = report_open_file(report, "html", path, error);
-    g_autoptr(GString) page = file ? lessons_as_html(lessons, report->progress, error) : NULL;
+    g_autoptr(GString) page = file ? lessons_as_html(lessons, report, error) : NULL;
     if (!page) return false;
     fwrite(page->str, 1, page->len, file);
     report_line(report, "Wrote %s to %s.", counted(lessons->len, "lesson").text, path);

@@ -1,3 +1,5 @@
+#include "cli/commands/simulate.h"
+
 #include "cli/options/recording_limits.h"
 #include "cli/pages/result_document.h"
 #include "cli/pages/result_words.h"
@@ -9,7 +11,9 @@
 static const OptionGroup OWN_OPTIONS = {
     "Output",
     (const Option[]){
-        {"panels", "NAMES", "what --plot draws: any of signal, estimates and intervals (all)", &PANEL_CHOICES},
+        {"panels", "NAMES",
+         "what --plot draws: any of signal, estimates, intervals and shares (all; shares for over two functions)",
+         &PANEL_CHOICES},
         {"top", "N", "show this many functions in the table (a screenful)", NULL},
         {"per-trial", "FILE", "write each run's estimates and intervals as CSV", NULL},
         {"samples-out", "FILE", "write the first sampler's first run as perf script text", NULL},
@@ -36,13 +40,12 @@ static bool write_usual_page(const RenderContext *render, GError **error) {
     return conclude_simulation(render, error) && (!render->report->plot || plot_simulation(render, error));
 }
 
-static bool run(const Arguments *arguments, Report *report, GError **error) {
-    g_autoptr(Model) model = model_read(arguments, (ModelDefaults){0}, report, error);
-    uint64_t top = 0, asked_trials = model ? model->study.trials : 0;
+bool simulate_model(const Arguments *arguments, Model *model, GPtrArray *results, Report *report, GError **error) {
+    uint64_t top = 0, asked_trials = model->study.trials;
     const View *view;
     ViewSettings settings;
     FILE *per_trial, *samples_out;
-    if (!model || !argument_count(arguments, "top", 1, MOST_FUNCTIONS, &top, error) ||
+    if (!argument_count(arguments, "top", 1, MOST_FUNCTIONS, &top, error) ||
         !check_recording_answers(arguments, model->workload, model->setups, report, error) ||
         !choose_view(arguments, model, &view, &settings, error) ||
         !check_panels(arguments, view ? view->option : NULL, error) ||
@@ -59,7 +62,6 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
 
     // The trials take the first half of the bar where a view follows, and all of it otherwise.
     Progress whole = report->progress, first = progress_part(whole, 0, view ? 2 : 1);
-    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(g_free);
     json_object *documented = put_array(report->document, "results");
     RenderContext render = {
         arguments, model, results, documented, asked_trials, top, {whole.report, first.to, whole.to}, report};
@@ -67,6 +69,12 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     return simulate_each(model, per_trial, results, documented, first, error) &&
            (view ? view->show(&render, settings, error) : write_usual_page(&render, error)) &&
            (!samples_out || write_samples(samples_out, study, model_setup(model, 0), whole, error));
+}
+
+static bool run(const Arguments *arguments, Report *report, GError **error) {
+    g_autoptr(Model) model = model_read(arguments, (ModelDefaults){0}, report, error);
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(g_free);
+    return model && simulate_model(arguments, model, results, report, error);
 }
 
 const Command SIMULATE_COMMAND = {

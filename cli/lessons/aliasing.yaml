@@ -1,5 +1,15 @@
 order: 1
 question: Can a hot function be missed altogether?
+picture:
+  say: >
+    A program goes round a loop of 1 ms, and spends a fifth of it in the function hot. A timer samples it. Move the
+    timer's period off 1 ms, and watch where the samples land.
+  run: simprof --workload hot=200us,rest=800us --sampler fixed --period VALUE
+  show: [clock, signal, estimates]
+  function: hot
+  slider: Time between samples
+  values: [0.5ms, 0.618ms, 0.75ms, 0.997ms, 1ms, 1.00002ms, 1.003ms, 1.5ms, 2ms]
+  start: 1ms
 steps:
   - say: >
       A loop of 1 ms spends a fifth of its time in hot. A timer of 1 ms finds it at the same point every time.

@@ -1,5 +1,13 @@
 order: 15
 question: What does a 10 MHz sampler see that 1 kHz can't?
+picture:
+  say: >
+    Three functions of a few microseconds run at different speeds, in instructions a cycle. Each sample reads the two
+    counters, and credits their growth to the function that it finds.
+  run: simprof --workload ipc --sampler poisson --rate VALUE --duration 20ms --correlate instructions/cycles --trials 5
+  show: [correlation]
+  slider: Samples a second
+  values: [10kHz, 100kHz, 300kHz, 1MHz, 3MHz, 10MHz]
 steps:
   - say: >
       Each sample reads the counts of instructions and cycles, and credits their growth to the function that it finds.

@@ -1,5 +1,15 @@
 order: 7
 question: Is a 95% interval right 95% of the time?
+picture:
+  say: >
+    Each stroke is one run's interval for a 20% function. With 50% jitter the samples are as good as independent. With
+    less, each lands near the one before, and the usual formula does not know.
+  run: simprof --sampler jitter --jitter VALUE --interval wilson --trials 500
+  show: [clock, intervals]
+  function: hot
+  slider: Jitter
+  values: [2%, 5%, 10%, 20%, 35%, 50%]
+  start: 5%
 steps:
   - say: The usual formulas assume independent samples. Give them those, of a 20% function.
     run: simprof --sampler poisson --interval wilson,wald

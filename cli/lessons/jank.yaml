@@ -1,5 +1,15 @@
 order: 14
 question: How does a collector with 0.3% of the time drop frames?
+picture:
+  say: >
+    A game collects garbage (gc) for 12 ms once in 240 frames, and that frame is late. Look at the samples in the late
+    frames, or passes, alone.
+  run: simprof --workload game --sampler fixed --rate VALUE --latency --trials 100
+  show: [latency]
+  function: gc
+  slider: Samples a second
+  values: [19Hz, 49Hz, 99Hz, 250Hz, 1000Hz]
+  start: 1000Hz
 steps:
   - say: A game collects garbage for 12 ms once in 240 frames. Look at the samples in the late frames alone.
     run: simprof --workload game --sampler fixed --latency --trials 100

@@ -1,5 +1,16 @@
 order: 2
-question: How much jitter is enough? Must the errors add up? When does jitter make things worse?
+question: How much jitter is enough, and of which kind?
+picture:
+  say: >
+    Three ways to keep a 1 ms timer out of step with a 1 ms loop. Under jitter each gap is a little off, and the errors
+    add up. Under grid each sample is a little off its own beat, and they do not. Staggered uses no jitter at all, but
+    eight slow timers with random periods.
+  run: simprof --sampler jitter,grid,staggered --jitter VALUE --trials 500
+  show: [timing, estimates]
+  function: hot
+  slider: Jitter
+  values: [1%, 2%, 5%, 10%, 20%, 30%, 40%, 50%]
+  start: 30%
 steps:
   - say: >
       A timer of 1 ms samples a loop of 1 ms. Under jitter each gap is a little off, and the errors add up. Under grid

@@ -1,7 +1,6 @@
 #include "cli/lessons/lesson.h"
 
 #include "base/embedded.h"
-#include "cli/output/text.h"
 
 #include <string.h>
 
@@ -12,11 +11,14 @@ const Choices LESSON_CHOICES = CHOICES(BUILTINS);
 
 enum { MOST_LESSON_STEPS = 100 };
 
-enum { ORDER, QUESTION, STEPS, ANSWER };
-static const char *const LESSON_KEYS[] = {"order", "question", "steps", "answer"};
+enum { ORDER, QUESTION, STEPS, ANSWER, PICTURE };
+static const char *const LESSON_KEYS[] = {"order", "question", "steps", "answer", "picture"};
 
-enum { SAY, RUN, PLOT };
-static const char *const STEP_KEYS[] = {"say", "run", "plot"};
+enum { SAY, RUN, PLOT, TRY };
+static const char *const STEP_KEYS[] = {"say", "run", "plot", "try"};
+
+enum { SHOW = RUN + 1, SLIDER, VALUES, NAMES, START, FUNCTION };
+static const char *const PICTURE_KEYS[] = {"say", "run", "show", "slider", "values", "names", "start", "function"};
 
 static bool read_paragraph(Lesson *lesson, const yaml_node_t *node, const char *key, const char **paragraph,
                            GError **error) {
@@ -39,14 +41,82 @@ static bool read_step(Lesson *lesson, const yaml_node_t *node, GError **error) {
     const YamlFile *file = lesson->file;
     const yaml_node_t *fields[G_N_ELEMENTS(STEP_KEYS)] = {0};
     if (!yaml_file_fields(file, node, "a step", &(Choices)CHOICES(STEP_KEYS), fields, error)) return false;
-    if (!fields[SAY] || !fields[RUN]) return fail_at(error, file, node, "a step needs say and run");
-    LessonStep step = {.node = fields[RUN]};
+    if (!fields[SAY] || !fields[RUN] == !fields[TRY])
+        return fail_at(error, file, node, "a step needs say, and either run or try");
+    if (fields[TRY] && fields[PLOT]) return fail_at(error, file, fields[PLOT], "plot goes with run, and not with try");
+    LessonStep step = {.node = fields[fields[TRY] ? TRY : RUN], .is_exercise = fields[TRY] != NULL};
     if (!read_paragraph(lesson, fields[SAY], "say", &step.say, error) ||
-        !read_paragraph(lesson, fields[RUN], "run", &step.run, error) ||
+        !read_paragraph(lesson, step.node, step.is_exercise ? "try" : "run", &step.run, error) ||
         !yaml_file_parse(file, fields[PLOT], "plot", parse_plot, &step.plot, error))
         return false;
     g_array_append_val(lesson->steps, step);
     return true;
+}
+
+// Returns the length of a list of up to `most` texts, or 0 with an error.
+static size_t read_texts(Lesson *lesson, const yaml_node_t *list, const char *key, size_t most, const char **texts,
+                         GError **error) {
+    size_t length = yaml_file_length(lesson->file, list, key, error);
+    if (length > most) return fail_at(error, lesson->file, list, "%s: over the limit of %zu", key, most);
+    for (size_t i = 0; i < length; i++)
+        if (!read_paragraph(lesson, yaml_file_item(lesson->file, list, i), key, &texts[i], error)) return 0;
+    return length;
+}
+
+static bool read_kinds(Lesson *lesson, const yaml_node_t *list, GError **error) {
+    LessonPicture *picture = &lesson->picture;
+    const char *names[PICTURE_KINDS];
+    picture->kind_count = read_texts(lesson, list, "show", PICTURE_KINDS, names, error);
+    for (size_t i = 0, kind; i < picture->kind_count; i++) {
+        if (!choose(&PICTURE_CHOICES, "picture", names[i], &kind, error))
+            return yaml_file_blame(lesson->file, list, "show", error);
+        picture->kinds[i] = kind;
+    }
+    return picture->kind_count > 0;
+}
+
+static bool read_stops(Lesson *lesson, const yaml_node_t *const *fields, GError **error) {
+    LessonPicture *picture = &lesson->picture;
+    const yaml_node_t *named = fields[NAMES] ? fields[NAMES] : fields[VALUES];
+    picture->stops = read_texts(lesson, fields[VALUES], "values", MOST_STOPS, picture->values, error);
+    size_t names = picture->stops ? read_texts(lesson, named, "names", MOST_STOPS, picture->names, error) : 0;
+    const char *start = picture->values[0];
+    if (names == 0 || (fields[START] && !read_paragraph(lesson, fields[START], "start", &start, error))) return false;
+    if (names != picture->stops) return fail_at(error, lesson->file, named, "names: give one for each of the values");
+    while (picture->start < picture->stops && !g_str_equal(picture->values[picture->start], start)) picture->start++;
+    return picture->start < picture->stops ||
+           fail_at(error, lesson->file, fields[START], "start: give one of the values");
+}
+
+// One for all the stops, or one for each.
+static bool read_functions(Lesson *lesson, const yaml_node_t *node, GError **error) {
+    LessonPicture *picture = &lesson->picture;
+    bool is_list = node->type == YAML_SEQUENCE_NODE;
+    if (is_list && yaml_file_length(lesson->file, node, "function", NULL) != picture->stops)
+        return fail_at(error, lesson->file, node, "function: give one, or one for each of the values");
+    for (size_t i = 0; i < picture->stops; i++)
+        if (!read_paragraph(lesson, is_list ? yaml_file_item(lesson->file, node, i) : node, "function",
+                            &picture->functions[i], error))
+            return false;
+    return true;
+}
+
+static bool read_picture(Lesson *lesson, const yaml_node_t *node, GError **error) {
+    LessonPicture *picture = &lesson->picture;
+    const yaml_node_t *fields[G_N_ELEMENTS(PICTURE_KEYS)] = {0};
+    if (!yaml_file_fields(lesson->file, node, "a picture", &(Choices)CHOICES(PICTURE_KEYS), fields, error))
+        return false;
+    if (!fields[SAY] || !fields[RUN] || !fields[SHOW] || !fields[SLIDER] || !fields[VALUES])
+        return fail_at(error, lesson->file, node, "a picture needs say, run, show, slider and values");
+    picture->node = fields[RUN];
+    return read_paragraph(lesson, fields[SAY], "say", &picture->say, error) &&
+           read_paragraph(lesson, fields[RUN], "run", &picture->run, error) &&
+           (strstr(picture->run, "VALUE") ||
+            fail_at(error, lesson->file, picture->node, "run: write VALUE where the slider's value goes")) &&
+           read_paragraph(lesson, fields[SLIDER], "slider", &picture->slider, error) &&
+
+           read_kinds(lesson, fields[SHOW], error) && read_stops(lesson, fields, error) &&
+           (!fields[FUNCTION] || read_functions(lesson, fields[FUNCTION], error));
 }
 
 static bool read_lesson(Lesson *lesson, GError **error) {
@@ -62,7 +132,8 @@ static bool read_lesson(Lesson *lesson, GError **error) {
         if (!read_step(lesson, yaml_file_item(file, fields[STEPS], i), error)) return false;
     return length > 0 && yaml_file_parse(file, fields[ORDER], "order", parse_count, &lesson->order, error) &&
            read_paragraph(lesson, fields[QUESTION], "question", &lesson->question, error) &&
-           read_paragraph(lesson, fields[ANSWER], "answer", &lesson->answer, error);
+           read_paragraph(lesson, fields[ANSWER], "answer", &lesson->answer, error) &&
+           (!fields[PICTURE] || read_picture(lesson, fields[PICTURE], error));
 }
 
 static YamlFile *open_lesson(const char *source, GError **error) {
@@ -107,42 +178,4 @@ GPtrArray *lessons_load(const char *const *names, GError **error) {
     }
     if (!*names) g_ptr_array_sort(lessons, by_order);
     return g_steal_pointer(&lessons);
-}
-
-static char *lesson_command(const LessonStep *step, const char *plot_path) {
-    if (!step->plot || !plot_path) return g_strdup(step->run);
-    return g_strchomp(g_strconcat(step->run, " --plot ", plot_path, " ", step->plot, NULL));
-}
-
-static Report *run_words(const char *const *words, Progress progress, GError **error) {
-    const char *const *rest = words + 1;
-    if (strcmp(*words, "simprof") != 0) {
-        fail_input(error, "a lesson runs simprof alone, so start this with simprof");
-        return NULL;
-    }
-    const Command *command = command_find(&rest, error);
-    if (!command) return NULL;
-    if (strcmp(command->name, "demo") != 0) return command_run(command, rest, progress, error);
-    fail_input(error, "a lesson cannot run another; name both to simprof demo instead");
-    return NULL;
-}
-
-Report *lesson_run_step(const Lesson *lesson, const LessonStep *step, const char *plot_path, Progress progress,
-                        GError **error) {
-    g_autofree char *command = lesson_command(step, plot_path);
-    g_auto(GStrv) words = NULL;
-    g_autoptr(GError) refusal = NULL;
-    Report *report = NULL;
-    if (g_shell_parse_argv(command, NULL, &words, &refusal))
-        report = run_words((const char *const *)words, progress, error);
-    else
-        fail_input(error, "%s", refusal->message);
-    if (!report) yaml_file_blame(lesson->file, step->node, "run", error);
-    return report;
-}
-
-char *lesson_command_lines(const LessonStep *step, const char *plot_path) {
-    g_autofree char *command = lesson_command(step, plot_path), *printable = text_printable(command);
-    g_autofree char *folded = text_folded_command(printable);
-    return g_strconcat("$ ", folded, NULL);
 }

@@ -1,5 +1,14 @@
 order: 5
 question: Can 1 kHz see a 2 ns bounds check that takes 20% of the time?
+picture:
+  say: >
+    A loop of 10 ns goes round 100,000 times between two samples. The timer starts out perfect. Make each sample early
+    or late by a few nanoseconds.
+  run: simprof --workload bounds-check --sampler fixed --skid normal:1us:VALUE --trials 100
+  show: [clock, estimates]
+  function: check
+  slider: The timer's noise
+  values: [0ns, 0.2ns, 0.5ns, 1ns, 2ns, 4ns, 7ns]
 steps:
   - say: The loop goes round 100,000 times between two samples. Take a perfect timer first.
     run: simprof --workload bounds-check --sampler fixed --interval wilson

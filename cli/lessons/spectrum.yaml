@@ -1,6 +1,14 @@
 order: 4
-question: >
-  Where do a square wave's odd harmonics fold to, what changes away from a 50% duty, and what does jitter do to them?
+question: Where do the frequencies that are too fast for a sampler go?
+picture:
+  say: >
+    A function runs for half of a loop of 320 Hz, and is sampled at 1 kHz. Each line is named by the frequency that it
+    really has. Add jitter, and see which lines last.
+  run: simprof --workload hot=1562.5us,rest=1562.5us --sampler grid --jitter VALUE --spectrum --function hot --trials 20
+  show: [spectrum]
+  function: hot
+  slider: Jitter on a grid
+  values: [0%, 5%, 10%, 20%, 30%, 40%, 50%]
 steps:
   - say: A function runs for half of a loop of 320 Hz, and is sampled at 1 kHz.
     run: simprof --workload hot=1562.5us,rest=1562.5us --sampler fixed --spectrum --function hot

@@ -1,5 +1,14 @@
 order: 8
 question: Does 99 Hz help on a 250 Hz kernel tick?
+picture:
+  say: A loop takes 4 ms, and the profiler asks for 99 samples a second. Each sample waits for the kernel's next tick.
+  run: simprof --workload hot=0.8ms,rest=3.2ms --rate 99Hz --sampler fixed --tick VALUE --trials 500
+  show: [clock, estimates]
+  function: hot
+  slider: The kernel's tick
+  values: [0, 0.1ms, 0.5ms, 1ms, 2ms, 4ms]
+  names: [none, 10 kHz, 2 kHz, 1 kHz, 500 Hz, 250 Hz]
+  start: 4ms
 steps:
   - say: An odd rate such as 99 Hz keeps a precise timer out of step with a loop of 4 ms.
     run: simprof --workload hot=0.8ms,rest=3.2ms --rate 99Hz --sampler fixed --interval wilson

@@ -42,9 +42,11 @@ static bool read_workload(const Arguments *arguments, ModelDefaults defaults, Mo
                                argument_text(arguments, "tid"),
                                report->progress,
                                {argument_given(arguments, "precise"), defaults.played, skid.instructions},
-                               argument_given(arguments, "inclusive")};
+                               argument_given(arguments, "inclusive"),
+                               defaults.no_files};
     if (!argument_period(arguments, "loop", &request.loop, error)) return false;
-    const Workload *workload = model->workload = workload_load(&request, error);
+    if (!defaults.loaded) model->owned = workload_load(&request, error);
+    const Workload *workload = model->workload = defaults.loaded ? defaults.loaded : model->owned;
     if (!workload) return false;
     for (size_t i = 0; i < workload->warnings->len; i++)
         report_warning(report, "%s", (const char *)workload->warnings->pdata[i]);
@@ -99,7 +101,7 @@ Model *model_read(const Arguments *arguments, ModelDefaults defaults, Report *re
 void model_free(Model *model) {
     if (!model) return;
     study_clear(&model->study);
-    workload_free((Workload *)model->workload);
+    workload_free(model->owned);
     g_array_unref(model->setups);
     g_free(model);
 }

@@ -12,10 +12,13 @@ typedef struct {
     uint64_t trials;
     bool one_sampler, swept; // see SetupRequest
     bool played;             // see Blame
+    bool no_files;           // see WorkloadRequest
+    const Workload *loaded;  // what --workload names, where the caller has it already
 } ModelDefaults;
 
 typedef struct {
     const Workload *workload;
+    Workload *owned; // the same, unless it was loaded before
     Machine machine;
     Study study;    // its trials are 0 unless given
     GArray *setups; // Setup, one for each sampler of each profiler

@@ -3,4 +3,5 @@
 
 #include "cli/lessons/lesson.h"
 
-GString *lessons_as_html(const GPtrArray *lessons, Progress progress, GError **error);
+// The report gives the progress, and takes any warning.
+GString *lessons_as_html(const GPtrArray *lessons, Report *report, GError **error);

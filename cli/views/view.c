@@ -19,10 +19,11 @@ const OptionGroup VIEW_OPTIONS = {
 
 static const View *const VIEWS[] = {&WINDOW_VIEW, &SPECTRUM_VIEW, &LATENCY_VIEW, &CORRELATION_VIEW, &TRACING_VIEW};
 
-static bool check_function(const Arguments *arguments, const Model *model, const View *view, GError **error) {
+static bool check_function(const Arguments *arguments, const Model *model, const View *view, bool is_drawn,
+                           GError **error) {
     const char *name = argument_text(arguments, "function");
     if (!name) return true;
-    if (view ? view != &WINDOW_VIEW && view != &SPECTRUM_VIEW : !argument_given(arguments, "plot"))
+    if (view ? view != &WINDOW_VIEW && view != &SPECTRUM_VIEW : !argument_given(arguments, "plot") && !is_drawn)
         return fail_input(error, "--function is for --window, --spectrum and the usual --plot; add one of them");
     for (size_t i = 0, index; i < model->setups->len; i++) {
         const IndexedTimeline *timeline = study_timeline(&model->study, &model_setup(model, i)->sampler, error);
@@ -33,8 +34,8 @@ static bool check_function(const Arguments *arguments, const Model *model, const
     return true;
 }
 
-bool choose_view(const Arguments *arguments, const Model *model, const View **view, ViewSettings *settings,
-                 GError **error) {
+static bool read_view(const Arguments *arguments, const Model *model, bool is_drawn, const View **view,
+                      ViewSettings *settings, GError **error) {
     *settings = (ViewSettings){0};
     *view = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(VIEWS); i++) {
@@ -50,6 +51,15 @@ bool choose_view(const Arguments *arguments, const Model *model, const View **vi
         return fail_input(error, "--%s follows a single thread; %s", (*view)->option,
                           workload_is_trace(model->workload) ? "name one with --tid"
                                                              : "give it one thread's steps as a workload");
-    return check_function(arguments, model, *view, error) &&
+    return check_function(arguments, model, *view, is_drawn, error) &&
            (!*view || (*view)->read(arguments, model, settings, error));
+}
+
+bool choose_view(const Arguments *arguments, const Model *model, const View **view, ViewSettings *settings,
+                 GError **error) {
+    return read_view(arguments, model, false, view, settings, error);
+}
+
+bool check_view_options(const Arguments *arguments, const Model *model, GError **error) {
+    return read_view(arguments, model, true, &(const View *){NULL}, &(ViewSettings){0}, error);
 }

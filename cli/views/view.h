@@ -26,3 +26,6 @@ extern const View WINDOW_VIEW, SPECTRUM_VIEW, LATENCY_VIEW, CORRELATION_VIEW, TR
 // Leaves `view` NULL where none is asked for.
 bool choose_view(const Arguments *arguments, const Model *model, const View **view, ViewSettings *settings,
                  GError **error);
+
+// The same checks, for a page that draws --function with no --plot.
+bool check_view_options(const Arguments *arguments, const Model *model, GError **error);

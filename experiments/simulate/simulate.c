@@ -285,7 +285,7 @@ bool replay_threads(const Study *study, const Setup *setup, uint64_t trial, Call
     if (plan.slots > MOST_RANDOM_SLOTS)
         return fail_input(error, "a run has too many samples to go through one by one; shorten --duration");
     g_autoptr(Runner) runner = runner_new(&plan, tally_shape(plan.slots, 1, 0));
-    Callbacks callbacks = {keep_replaying, pass_sample_on, &(Replay){asked, progress},
+    Callbacks callbacks = {keep_replaying, asked.sample ? pass_sample_on : NULL, &(Replay){asked, progress},
                            asked.span ? pass_span_on : NULL};
     return runner_run(runner, trial, callbacks) || fail_cancelled(error);
 }

@@ -1,12 +1,16 @@
 """Each lesson's claims against its own figures, and the demo command."""
 import html.parser
+import json
 import math
 import os
 import re
 import shlex
+import shutil
+import subprocess
 
 import pytest
 
+from conftest import PROGRAM
 from figures import about_share, assert_mean, assert_rmse, by_name, needs_gnuplot
 
 CHECKS = {}
@@ -177,6 +181,31 @@ def short(own, outliving):
     assert [result["finding"] for result in outliving] == ["sound", "sound"]
 
 
+@claims("locks onto", "the estimate is right and its interval holds")
+def record(modelled):
+    assert [result["finding"] for result in modelled] == ["locked", "sound"]
+    hot = by_name(modelled[1])["hot"]
+    assert hot["rmse"] < 0.02 and keeps_its_promise(hot, "robust", 500)
+
+
+def test_the_last_lessons_exercise_runs_as_printed(simprof):
+    """Only a quiet machine locks, so that is left to the tests of real perf."""
+    if not shutil.which("perf") or subprocess.run("perf record -e cpu-clock:u -o probe.data true", shell=True,
+                                                  cwd=simprof.folder, capture_output=True).returncode:
+        pytest.skip("perf is missing, or may not record here")
+    plain, read, cured = (step["try"] for step in simprof.json("demo", "record")["lessons"][0]["steps"][1:])
+    env = {**os.environ, "PATH": os.path.dirname(PROGRAM) + os.pathsep + os.environ["PATH"],
+           "HOME": str(simprof.folder)}
+
+    def output(command):
+        return subprocess.run(command, shell=True, cwd=simprof.folder, env=env, capture_output=True, text=True,
+                              check=True).stdout
+    assert "hot" in output(plain) and "Timing: fixed" in output(read)
+    staggered = json.loads(output(cured.replace(" -- ", " --confidence 99.999% --format json -- ")))
+    hot, rest = by_name(staggered)["hot"], by_name(staggered)["rest"]
+    assert hot["low"] < 0.2 * (hot["share"] + rest["share"]) < hot["high"] and staggered["timing"] == "staggered"
+
+
 def test_every_lesson_has_a_check(simprof):
     assert [lesson["name"] for lesson in simprof.json("demo")["lessons"]] == list(CHECKS)
     assert sorted(entry["name"] for entry in simprof.json("list", "lessons")["entries"]) == sorted(CHECKS)
@@ -187,7 +216,7 @@ def test_claims(simprof, name):
     lesson, = simprof.json("demo", name)["lessons"]
     phrases, check = CHECKS[name]
     assert [phrase for phrase in phrases if phrase not in lesson["answer"]] == []
-    check(*(step["output"]["results"] for step in lesson["steps"]))
+    check(*(step["output"]["results"] for step in lesson["steps"] if "run" in step))
 
 
 @needs_gnuplot
@@ -203,8 +232,8 @@ def test_a_lesson_runs_without_gnuplot(simprof):
     without = {"env": {**os.environ, "PATH": str(simprof.folder)}}
     done = simprof.run("demo", "aliasing", **without)
     assert "What follows" in done.stdout and "--plot" not in done.stdout and "gnuplot" in done.stderr
-    assert "gnuplot" in simprof.run("demo", "--html", "page.html", status=1, **without).stderr
-    assert not (simprof.folder / "page.html").exists()
+    assert simprof.run("demo", "aliasing", "--html", "page.html", **without).stderr == ""
+    assert "gnuplot" in simprof.run("demo", own_lesson(simprof, "simprof"), "--html", "page.html", **without).stderr
 
 
 class Page(html.parser.HTMLParser):
@@ -222,15 +251,11 @@ class Page(html.parser.HTMLParser):
         self.text += data
 
 
-@needs_gnuplot
 def test_the_web_page_stands_alone(simprof):
-    simprof.run("demo", "--html", "page.html")
+    simprof.run("demo", "aliasing", "record", "--html", "page.html")
     page = Page(simprof.folder / "page.html")
-    sections = " ".join(page.tags).split("section")[1:]
-    assert len(sections) == len(CHECKS) and all("svg" in section for section in sections)
-    assert "script" not in page.tags
-    used = {link[1:] for link in page.links}
-    assert all(link.startswith("#") for link in page.links) and all(page.ids.count(name) == 1 for name in used)
+    assert page.tags.count("section") == 2 and page.links == ["data:,", "#lesson-1", "#lesson-2"]
+    assert "simprof record --rate" in page.text
 
 
 def own_lesson(simprof, run):
@@ -244,15 +269,29 @@ def test_a_lesson_of_ones_own_stays_text_and_writes_nothing(simprof):
     assert "<i>" in simprof.text("demo", lesson)
     simprof.run("demo", lesson, "--html", "page.html")
     page = Page(simprof.folder / "page.html")
-    assert not {"script", "i"} & set(page.tags) and "Is a <b> & b?" in page.text
+    assert page.tags.count("script") == 2 and "svg" in page.tags and "i" not in page.tags
+    assert "Is a <b> & b?" in page.text
     assert sorted(path.name for path in simprof.folder.iterdir()) == ["own.yaml", "page.html"]
 
 
 @pytest.mark.parametrize("run, named", [("rm x", "start this with simprof"), ("simprof demo own.yaml", "another"),
-                                        ("simprof --period 1", "--period"), ("simprof 'a", "quot")])
+                                        ("simprof --period 1", "--period"), ("simprof 'a", "quot"),
+                                        ("simprof record -- true", "under try"), ("simprof explore", "under try")])
 def test_a_bad_lesson_is_refused(simprof, run, named):
     message = simprof.refusal("demo", own_lesson(simprof, run))
     assert "own.yaml:4: run: " in message and named in message
+
+
+@pytest.mark.parametrize("change, named", [
+    ({"show": ["clok"]}, "'clock'"), ({"show": ["spectrum"]}, "option of that view"), ({"run": "simprof"}, "VALUE"),
+    ({"run": "simprof sweep --period VALUE"}, "not sweep"), ({"values": ["1"]}, "--period"), ({"names": ["a"]}, "each"),
+    ({"start": "3ms"}, "one of the values"), ({"function": "cold"}, "'cold'"), ({"values": ["1ms"] * 25}, "24")])
+def test_a_bad_picture_is_refused(simprof, change, named):
+    picture = {"say": "Look.", "run": "simprof --trials 5 --period VALUE", "show": ["clock"], "slider": "Period",
+               "values": ["1ms", "2ms"], **change}
+    lesson = {"question": "Q?", "picture": picture, "steps": [{"say": "Go.", "try": "ls"}], "answer": "A."}
+    message = simprof.refusal("demo", simprof.file("own.yaml", json.dumps(lesson)), "--html", "page.html")
+    assert "own.yaml:1: " in message and named in message
 
 
 def test_an_unknown_lesson_gets_a_suggestion(simprof):
