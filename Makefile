@@ -48,6 +48,11 @@ SETUP_FIRST := $(filter setup,$(MAKECMDGOALS))
 .PHONY: all setup run install uninstall dist test unit-test cli-test sanitize fuzz bench lint lint-scripts format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
+# V=1 shows the commands. Work goes to all cores, unless -j says otherwise or `clean` must finish first.
+$(V).SILENT:
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
 
 all: $(BUILD)/simprof $(MANUALS)
 
@@ -62,6 +67,7 @@ setup:
 	    done; echo "perf could not be installed, and simprof record needs it"; }
 
 run: $(BUILD)/simprof
+	printf '\n$$ %s\n' '$< --period 1ms --jitter 5%'
 	$< --period 1ms --jitter 5%
 
 # ---- Building
@@ -72,7 +78,11 @@ $(BUILD)/simprof: $(BUILD)/cli/main.o $(LIBRARY)
 $(LIBRARY): $(OBJECTS)
 	@rm -f $@ && $(AR) qcs $@ $^
 
-$(BUILD)/%.o: %.c Makefile | $(EMBEDDED) $(SETUP_FIRST)
+$(BUILD)/started: | $(SETUP_FIRST)
+	echo "Building simprof in $(BUILD)/; make V=1 shows the commands"
+	mkdir -p $(@D) && touch $@
+
+$(BUILD)/%.o: %.c Makefile | $(BUILD)/started $(EMBEDDED) $(SETUP_FIRST)
 	@mkdir -p $(@D)
 	$(COMPILE)
 
