@@ -18,7 +18,7 @@ PROGRAM = os.environ.get("SIMPROF", str(pathlib.Path(__file__).resolve().parents
 FRAMES = ["--workload", "a=0.82ms,b=2.48ms,c=0.82ms", "--loop", "60Hz"]
 # What advise is told, and what is played. Plain perf's 4 kHz locks onto the second.
 CASES: dict[str, tuple[list[str], list[str]]] = {
-    "frames": (FRAMES, FRAMES), "any": ([], ["--workload", "a=83us,b=83us,c=84us"])}
+    "frames": (FRAMES, [*FRAMES, "--pace", "work"]), "any": ([], ["--workload", "a=83us,b=83us,c=84us"])}
 
 
 def simprof(words: list[str], folder: str) -> subprocess.CompletedProcess[str]:

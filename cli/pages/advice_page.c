@@ -213,6 +213,9 @@ static void add_reason(const Page *page, GString *words) {
         advice->resonant_rmse > fmax(2 * page->request->goal.precision, 0.5 / sqrt(advice->samples)))
         g_string_append(words, "Mind the resonance above: a run at just that speed misses the goal. ");
     add_samples(page, words);
+    if (sampler->clock == CLOCK_CPU || sampler->drop_idle)
+        g_string_append_printf(words, "It is the samples that count: a program that %s must run longer for them. ",
+                               page->workload ? "shares its CPU" : "waits, or shares its CPU,");
     if (!page->workload && sampler->type == &STAGGERED_SAMPLER)
         g_string_append(words,
                         "Tasks that live for only a few periods lose samples, and simprof record says how many. ");

@@ -153,6 +153,12 @@ def test_a_profiler_that_cannot_be_randomised_gets_runs_and_an_assumption(simpro
     assert page.splitlines()[-1].strip() == recommendation["command"]
 
 
+def test_a_length_in_busy_time_says_so(simprof):
+    said = "must run longer"
+    assert said in simprof.json("advise", "--precision", "5%", "--profiler", "perf")["conclusion"]
+    assert said not in simprof.json("advise", "--precision", "5%")["conclusion"]
+
+
 def test_a_poisson_count_varies_so_detection_takes_more_samples(simprof):
     # A run of 28 samples misses in 1.16 of a million runs, and one of 29 in 0.56.
     recommendation = advice(simprof, "--workload", "a=50ms,b=50ms", "--sampler", "poisson", "--period", "10ms",
