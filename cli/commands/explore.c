@@ -6,6 +6,8 @@
 #include "cli/web/frame.h"
 #include "cli/web/web_page.h"
 
+#include <unistd.h>
+
 // Of a first answer, which should not keep a slider waiting; see sim/work.h.
 #define QUICK_WORK 3e7
 
@@ -43,11 +45,16 @@ static json_object *answer_curve(void *start, GHashTable *query, Progress progre
 
 static const Route ROUTES[] = {{"frame", answer_frame}, {"curve", answer_curve}, {0}};
 
+// So that Ctrl-C does not close the browser too.
+static void leave_terminal(void *context G_GNUC_UNUSED) {
+    setsid();
+}
+
 static bool open_browser(const char *address) {
     char *words[] = {"xdg-open", (char *)address, NULL};
     return g_spawn_async(NULL, words, NULL,
-                         G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
-                         NULL, NULL);
+                         G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, leave_terminal,
+                         NULL, NULL, NULL);
 }
 
 // What the page would refuse at once is refused here.

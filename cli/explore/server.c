@@ -141,9 +141,9 @@ Server *server_start(const Site *site, uint16_t port, GError **error) {
     }
     server->address = g_strdup_printf(
         "http://127.0.0.1:%u%s", MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_BIND_PORT)->port, server->path);
-    const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
-        sigaction(signals[i], &(struct sigaction){.sa_handler = stop, .sa_flags = SA_RESETHAND}, NULL);
+    struct sigaction action = {.sa_handler = stop, .sa_flags = SA_RESETHAND};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
     return g_steal_pointer(&server);
 }
 

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct Server Server;
 
-// Port 0 is any that is free. From here on, SIGINT, SIGTERM and SIGHUP end server_run.
+// Port 0 is any that is free. From here on, SIGINT and SIGTERM end server_run.
 Server *server_start(const Site *site, uint16_t port, GError **error);
 void server_free(Server *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_free)

@@ -19,8 +19,8 @@ steps:
       on a machine with nothing else to do, since other work jostles the timer free.
     try: perf record -e cpu-clock:u -F 1000 -o locked.data -- simprof play --duration 3s
   - say: >
-      Read that profile. Record it a few times, and hot's share will jump about. analyze sees the lock in the order of
-      the samples, and says so.
+      Read that profile, and then record it a few times more. hot is often missing altogether, and in other runs it has
+      far too much.
     try: simprof analyze locked.data
   - say: Now record the same loop at the same rate with staggered timers. hot reads about 20%, within a narrow interval.
     try: simprof record --rate 1kHz -- simprof play --duration 3s

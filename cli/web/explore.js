@@ -32,6 +32,7 @@ function set(name, text) {
     } else {
         state[name] = text;
     }
+    if (name === "jitter" && state.sampler === "fixed") state.sampler = "jitter";
     if (name === "workload") Object.assign(state, {function: "", phase: ""}, byEvents() && {period: "", around: ""});
     showState();
     refresh();
@@ -51,10 +52,12 @@ function writeAddress() {
 
 function showState() {
     const sampler = site.samplers.find(type => type.name === state.sampler);
-    for (const [name, control] of Object.entries(controls)) if (name !== "sampler") control.show(state[name]);
-    controls.sampler.show(state.profiler ? `profiler:${state.profiler}` : state.sampler);
+    const jitters = Boolean(sampler && sampler.most_jitter);
+    const kind = state.profiler ? `profiler:${state.profiler}` : state.sampler;
+    const shown = {...state, sampler: kind, jitter: jitters ? state.jitter : ""};
+    for (const [name, control] of Object.entries(controls)) control.show(shown[name]);
     controls.sampler.input.title = sampler ? sampler.about : "";
-    controls.jitter.enable(Boolean(sampler && sampler.most_jitter));
+    controls.jitter.enable(jitters || state.sampler === "fixed");
     controls.steps.element.hidden = state.workload !== "steps";
     controls.length.element.hidden = controls.share.element.hidden = state.workload !== "loop";
     byId("zoom").checked = Boolean(state.zoom);

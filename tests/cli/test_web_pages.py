@@ -77,6 +77,9 @@ def test_controls_move_the_figures_and_the_address_keeps_them(simprof, browser, 
     visit(browser, explorer.address)
     assert_shows_its_command(simprof, browser, "--sampler fixed")
     assert len(each(browser, ".estimates .bar")) == 2 and each(browser, ".verdict") == ["Locked"]
+    find(browser, "#jitter-slider").send_keys(RIGHT * 12)
+    settled(browser)
+    assert_shows_its_command(simprof, browser, "--sampler jitter", "--jitter 2%")
     choose(browser, "sampler", "grid")
     find(browser, "#jitter-slider").send_keys(END)
     find(browser, "#period-slider").send_keys(RIGHT * 9)
