@@ -98,7 +98,8 @@ class Chart {
 
     xAxis(scale, format) {
         this.line("axis", this.left, this.bottom, this.right, this.bottom);
-        for (const tick of scale.ticks((this.right - this.left) / (3.8 * this.em))) {
+        const longest = largest(scale.ticks(8).map(tick => format(tick).length));
+        for (const tick of scale.ticks((this.right - this.left) / ((0.75 * longest + 1) * this.em))) {
             this.line("axis", scale(tick), this.bottom, scale(tick), this.bottom + 0.3 * this.em);
             this.text("tick", scale(tick), this.bottom + 1.35 * this.em, format(tick));
         }

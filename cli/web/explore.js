@@ -10,8 +10,10 @@ const START = {...site.start, around: "", zoom: ""};
 const state = {...START};
 let frame = null, lastMoved = "period";
 
-const cards = Object.fromEntries(["clock", "signal", "period", "estimates", "intervals", "shares", "view"].map(kind =>
-    [kind, byId("pictures").appendChild(newCard(kind))]));
+const cards = {};
+for (const kind of ["clock", "signal", "period", "estimates", "intervals", "view", "shares"])
+    cards[kind] = byId(kind === "view" || kind === "shares" ? "extras" : "pictures").appendChild(newCard(kind));
+cards.view.hidden = cards.shares.hidden = true;
 const byEvents = () => Boolean(frame && frame.results[0].setup.event);
 const writePeriod = period => byEvents() ? String(Math.max(Math.round(period), 1)) : writeTime(4)(period);
 const periodOf = setup => setup.event ? setup.period_events : setup.period_s;
@@ -106,7 +108,8 @@ function showFrame() {
     byId("command").textContent = frame.command;
     if (concluded) {
         const cures = frame.cure ? [frame.cure.record_command, frame.cure.command].filter(Boolean) : [];
-        byId("conclusion").replaceChildren(html("p", {}, frame.conclusion), ...cures.map(commandBlock),
+        byId("conclusion").replaceChildren(html("p", {}, frame.conclusion),
+            html("div", {class: "cures"}, ...cures.map(commandBlock)),
             ...frame.warnings.map(warning => html("p", {class: "note"}, "Warning: " + warning)));
         byId("table").textContent = frame.page;
     }

@@ -16,9 +16,9 @@ typedef struct {
 
 // Adds the time from `begin` to `end` to cells that go round once in `length`.
 static void paint(float *cells, Time length, Time begin, Time end) {
-    double scale = (double)STRIP_CELLS / (double)length, to = (double)end * scale;
-    for (double from = (double)MAX(begin, 0) * scale; from < to; from = floor(from) + 1)
-        cells[(size_t)from % STRIP_CELLS] += (float)(fmin(to, floor(from) + 1) - from);
+    double scale = (double)STRIP_CELLS / (double)length, from = (double)MAX(begin, 0) * scale, to = (double)end * scale;
+    for (size_t i = (size_t)from; from < to && (double)i < to; i++)
+        cells[i % STRIP_CELLS] += (float)(fmin(to, (double)i + 1) - fmax(from, (double)i));
 }
 
 static Strip *strip_of(Opening *opening, uint32_t thread) {
@@ -53,7 +53,11 @@ static void add_sample(void *context, const SimulatedSample *sample) {
     if (kept.time < canvas->opening->span) strip_of(canvas->opening, kept.thread);
 }
 
-static void fill(Strip *strip, double share) {
+// Evenly, with the function's share of all that has gone onto the face.
+static void fill(Strip *strip, const Strip *face) {
+    double own = 0, others = 0;
+    for (size_t i = 0; i < STRIP_CELLS; i++) own += face->own[i], others += face->others[i];
+    double share = own > 0 ? own / (own + others) : 0;
     for (size_t i = 0; i < STRIP_CELLS; i++) strip->others[i] = 1 - (strip->own[i] = (float)share);
 }
 
@@ -67,10 +71,9 @@ static void follow_program(const Canvas *canvas, const Setup *setup) {
         cursor_next(cursor);
     }
     strip_of(opening, 0);
-    double share = canvas->timeline->long_run_shares[canvas->function];
     opening->dense = segment->begin < opening->span;
-    if (opening->dense) fill(opening->strips, share);
-    if (segment->begin < opening->loop) fill(&opening->face, share);
+    if (opening->dense) fill(opening->strips, &opening->face);
+    if (segment->begin < opening->loop) fill(&opening->face, &opening->face);
 }
 
 static void to_shares(Strip *face) {
@@ -107,7 +110,7 @@ Opening *opening_of_run(const Study *study, const Result *result, size_t functio
         follow_program(&canvas, &start);
     else if (!replay_threads(study, &start, 0, (Callbacks){.context = &canvas, .span = add_span}, progress, error))
         return NULL;
-    if (!opening->has_loop) fill(&opening->face, result->functions[function].true_share);
+    if (!opening->has_loop) fill(&opening->face, &opening->face);
     to_shares(&opening->face);
     return g_steal_pointer(&opening);
 }

@@ -43,9 +43,9 @@ def aliasing(short, long, random):
     assert_rmse(by_name(random[0])["hot"], 0.004)
 
 
-@claims("about 60 times", "on a grid, 5% stays locked", "At 50% both", "over 30 times")
+@claims("about 60 times", "on a grid, 5% stays locked", "At 50% both", "over 30 times", "timers are sound")
 def jitter(little, swept, detuned):
-    assert [result["finding"] for result in little] == ["noisy", "locked"]
+    assert [result["finding"] for result in little] == ["noisy", "locked", "sound"]
     assert (by_name(little[0])["hot"]["rmse_theory"] / 0.004) ** 2 == pytest.approx(60, abs=5)
     most = functions([result for result in swept if result["jitter"] == 0.5], "hot")
     assert [hot["design_effect"] for hot in most] == pytest.approx([1, 1], abs=0.02)
