@@ -13,7 +13,7 @@ PACKAGES := build-essential pkg-config libgsl-dev libglib2.0-dev libyaml-dev lib
 PERF_PACKAGES := linux-perf linux-tools-generic
 DEV_PACKAGES := clang clang-format clang-tidy libomp-dev libclang-rt-dev flake8 mypy python3-numpy python3-simpy3 \
                 chromium chromium-driver python3-selenium eslint \
-                mawk man-db zsh locales git golang-go google-perftools ruby-stackprof
+                mawk man-db zsh locales git golang-go google-perftools ruby-stackprof nodejs default-jdk-headless
 LIBRARIES := gsl glib-2.0 yaml-0.1 json-c zlib libprotobuf-c libmicrohttpd
 FOLDERS := base samples estimators workloads sim hardware experiments cli
 

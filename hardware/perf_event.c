@@ -1,5 +1,7 @@
 #include "hardware/perf_event.h"
 
+#include "hardware/cpu_sets.h"
+
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <string.h>
@@ -101,7 +103,22 @@ static bool map_ring(PerfEvent *event, GError **error) {
     return true;
 }
 
+// The kernel accepts these requests, and then does something else.
+static bool prepare_counter(EventSpec spec, GError **error) {
+#ifdef __aarch64__
+    if (spec.precise)
+        return fail_run(error, "--precise: Arm's counters would ignore it, and skid as ever; leave it out");
+#endif
+    // On a hybrid CPU a plain hardware event belongs to the big cores, and counts nothing on the others.
+    return keep_to_listed_cpus("/sys/bus/event_source/devices/cpu_core/cpus") ||
+           fail_run(
+               error,
+               "--perf-event %s counts only on this CPU's big cores, and simprof may use none of them; use cpu-clock",
+               spec.type->name);
+}
+
 bool perf_event_add_timer(PerfEvent *event, EventSpec spec, uint64_t period, GError **error) {
+    if (!spec.type->is_clock && !prepare_counter(spec, error)) return false;
     int descriptor = open_event(spec, period, event->timers == 0);
     if (descriptor < 0) return explain_refusal(spec, period, errno, error);
     event->periods[event->timers] = period;
@@ -132,7 +149,10 @@ bool perf_event_rearm(PerfEvent *event, uint64_t period) {
 }
 
 bool perf_event_count(PerfEvent *event, uint64_t *count) {
-    return read(event->descriptors[0], count, sizeof *count) == sizeof *count;
+    ssize_t length = read(event->descriptors[0], count, sizeof *count);
+    // A pinned event that found no free counter reads as empty, with no errno.
+    if (length == 0) errno = EBUSY;
+    return length == sizeof *count;
 }
 
 // Records are made of aligned words, so one may wrap round the ring's end but a word never does.

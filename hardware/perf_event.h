@@ -54,7 +54,7 @@ bool perf_event_add_timer(PerfEvent *event, EventSpec spec, uint64_t period, GEr
 // The descriptor of a disabled event with no ring, to signal its overflows; or -1 and errno.
 int perf_event_open_bare(EventSpec spec, uint64_t period);
 
-// These are false where the kernel refuses. A new period starts at the call, and then repeats.
+// These are false and set errno where the kernel refuses. A new period starts at the call, and then repeats.
 bool perf_event_enable(PerfEvent *event, size_t timer, bool enabled);
 bool perf_event_rearm(PerfEvent *event, uint64_t period);
 bool perf_event_count(PerfEvent *event, uint64_t *count);

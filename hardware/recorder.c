@@ -236,5 +236,7 @@ bool record_run(Player *player, const Setup *setup, EventSpec spec, uint64_t tri
     if (!player_play(player, setup, &recorder.companion, progress, error)) return false;
     finish_recording(&recorder, &schedule, player->length);
     if (!recorder.failure) return true;
+    if (recorder.failure == EBUSY)
+        return fail_run(error, "no hardware counter was free; stop other profilers, or use --perf-event cpu-clock");
     return fail_run(error, "the kernel refused to set perf's timer: %s", g_strerror(recorder.failure));
 }

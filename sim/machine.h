@@ -11,6 +11,9 @@
 #define LONGEST_BACKLOG (500 * MICROSECOND)
 // Going to sleep and waking take about this long, so a shorter wait is spent on the CPU.
 #define SHORTEST_SLEEP (20 * MICROSECOND)
+// From a signal that ends a wait until a timer's callback runs: the 5th and 95th percentiles, measured in node 20.
+#define QUICKEST_RESUMING (13 * MICROSECOND)
+#define SLOWEST_RESUMING (59 * MICROSECOND)
 // An interruption this long is an absence: in a played run, the time counts toward no function. A shorter one, such as
 // a sample's, counts toward the step whose time it takes, unless work sets the pace.
 #define SHORTEST_ABSENCE (100 * MICROSECOND)

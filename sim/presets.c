@@ -15,13 +15,15 @@
 
 const Preset PRESETS[] = {
     {"perf", SAMPLER(&FIXED_SAMPLER, HZ(4000), .clock = CLOCK_CPU, .inherited = true), .setting = SET_IN_NS,
-     .shortest_period = SHORTEST_TIMER, .command = "perf record -e cpu-clock -c RATE -g -p PID -- sleep SECONDS",
+     .shortest_period = SHORTEST_TIMER,
+     .command = "perf record -e cpu-clock -c RATE -g -p PID -o perf.data -- sleep SECONDS",
      .models = "perf's clock events: a fixed timer for each thread, which runs while it does. A new thread waits a "
                "whole period.",
-     .leaves_out = "Plain perf record counts cycles where it can, and steers its period. Late ticks are skipped.",
+     .leaves_out = "Plain perf record counts cycles where it can, and steers its period. Late ticks are skipped. A new "
+                   "thread may take its creator's timer (use --swap).",
      .source = "Linux, kernel/events/core.c"},
     {"perf-system", SAMPLER(&FIXED_SAMPLER, HZ(4000), PER_CPU), .setting = SET_IN_NS, .shortest_period = SHORTEST_TIMER,
-     .command = "perf record -a -e cpu-clock -c RATE -g -- sleep SECONDS", .models = EBPF_TIMER,
+     .command = "perf record -a -e cpu-clock -c RATE -g -o perf.data -- sleep SECONDS", .models = EBPF_TIMER,
      .leaves_out = OTHER_CPUS, .source = "Linux, kernel/events/core.c"},
     {"bcc", SAMPLER(&FIXED_SAMPLER, HZ(49), PER_CPU), .setting = SET_IN_HZ, .shortest_period = SHORTEST_TIMER,
      .command = "profile -F RATE -p PID SECONDS",
@@ -35,7 +37,7 @@ const Preset PRESETS[] = {
      .command = "ebpf-profiler -collection-agent=HOST:PORT -samples-per-second=RATE", .models = EBPF_TIMER,
      .leaves_out = OTHER_CPUS, .source = "opentelemetry-ebpf-profiler, cli_flags.go"},
     {"go", SAMPLER(&FIXED_SAMPLER, HZ(100), .clock = CLOCK_CPU, .tick = KERNEL_TICK),
-     .command = "go tool pprof -seconds SECONDS http://HOST/debug/pprof/profile",
+     .command = "go tool pprof -seconds SECONDS -proto -output cpu.pprof http://HOST/debug/pprof/profile",
      .models = "A CPU timer for each thread, which the kernel notices at its tick, with a random first sample.",
      .leaves_out = "Ticks other than 4 ms (use --tick), and goroutines that move between threads.",
      .source = "Go, src/runtime/os_linux.go"},
@@ -49,12 +51,14 @@ const Preset PRESETS[] = {
                    "--accounting exact).",
      .source = "gperftools, src/profile-handler.cc"},
     {"async-profiler", SAMPLER(&FIXED_SAMPLER, 10 * MILLISECOND, .clock = CLOCK_CPU, .pauses = true, .inherited = true),
-     .setting = SET_IN_NS, .shortest_period = SHORTEST_TIMER, .command = "asprof -e cpu-clock -i RATE -d SECONDS PID",
+     .setting = SET_IN_NS, .shortest_period = SHORTEST_TIMER,
+     .command = "asprof -e cpu-clock -i RATE -d SECONDS -f profile.jfr PID",
      .models = "perf's clock for each thread, paused during the handler, so --cost lengthens each gap.",
      .leaves_out = "For an ordinary user, -e cpu falls back to ctimer, which waits for the tick (add --tick 4ms).",
      .source = "async-profiler, src/perfEvents_linux.cpp"},
     {"async-profiler-wall", SAMPLER(&FIXED_SAMPLER, 50 * MILLISECOND, .scope = SCOPE_PROCESS, .round_batch = 8),
-     .setting = SET_IN_NS, .shortest_period = 100 * MICROSECOND, .command = "asprof -e wall -i RATE -d SECONDS PID",
+     .setting = SET_IN_NS, .shortest_period = 100 * MICROSECOND,
+     .command = "asprof -e wall -i RATE -d SECONDS -o collapsed -f profile.folded PID",
      .models =
          "A thread that lists all threads once a period, and then visits them 8 at a time, spread over the period.",
      .leaves_out = "The JVM's own threads, and its passing over those that have stayed asleep.",
@@ -67,10 +71,11 @@ const Preset PRESETS[] = {
      .models = "A thread that sleeps for whole milliseconds, and then samples up to 5 threads that are running Java.",
      .leaves_out = "Stacks that it cannot walk, and its wait for each thread that has no CPU.",
      .source = "OpenJDK, jfrThreadSampler.cpp"},
-    {"v8", SAMPLER(&SLEEP_SAMPLER, MILLISECOND, WAKES_LATE(52, 76)), .setting = SET_IN_US,
+    {"v8", SAMPLER(&SLEEP_SAMPLER, MILLISECOND, WAKES_LATE(52, 76), .wakes = MILLISECOND), .setting = SET_IN_US,
      .command = "node --cpu-prof --cpu-prof-interval RATE PROGRAM",
-     .models = "A thread that sleeps between samples, for each worker.",
-     .leaves_out = "The coarser sleep of Windows (use --wakeup).", .source = "V8, src/profiler/cpu-profiler.cc"},
+     .models = "A thread that sleeps between samples, for each worker. Its signal cuts node's wait for a timer short.",
+     .leaves_out = "The coarser sleep of Windows (use --wakeup), and waits that no timer ends (use --wakes 0).",
+     .source = "V8, src/profiler/cpu-profiler.cc"},
     {"dotnet", SAMPLER(&SLEEP_SAMPLER, MILLISECOND, WAKES_LATE(75, 115), .scope = SCOPE_PROCESS),
      .setting = SET_IN_HEX_MS,
      .command = "DOTNET_EventPipeThreadSamplingRate=RATE dotnet-trace collect --providers "
@@ -84,16 +89,19 @@ const Preset PRESETS[] = {
      .leaves_out = "Late wake-ups (use --skid), and the new grid that an overrun starts.",
      .source = "Firefox, tools/profiler/core/platform.cpp"},
     {"py-spy", SAMPLER(&POISSON_SAMPLER, HZ(100), .drop_idle = true, .scope = SCOPE_PROCESS), .setting = SET_IN_HZ,
-     .command = "py-spy record -r RATE -d SECONDS -p PID", .models = "Exponential gaps; idle samples are dropped.",
-     .leaves_out = "The pause while it reads the stack (use --cost with --pace work).",
+     .command = "py-spy record -r RATE -d SECONDS -p PID -f speedscope -o profile.json",
+     .models = "Exponential gaps; idle samples are dropped.",
+     .leaves_out =
+         "The pause while it reads the stack (use --cost with --pace work), and the GIL (use --cpus 1 --timer cpu).",
      .source = "py-spy, src/timer.rs"},
     {"tachyon", SAMPLER(&FIXED_SAMPLER, HZ(1000), .scope = SCOPE_PROCESS), .setting = SET_IN_HZ, .cuts_to_us = true,
-     .command = "python -m profiling.sampling attach -r RATE -d SECONDS PID",
+     .command = "python -m profiling.sampling attach -r RATE -d SECONDS --collapsed PID",
      .models = "CPython 3.15's profiler, which spins to fixed deadlines.",
      .leaves_out = "Stacks that change while it reads them. Without --all-threads it samples the main thread alone.",
      .source = "CPython, Lib/profiling/sampling/sample.py"},
     {"rbspy", SAMPLER(&FIXED_SAMPLER, HZ(99), .scope = SCOPE_PROCESS), .setting = SET_IN_HZ,
-     .command = "rbspy record -r RATE -d SECONDS -p PID", .models = "A process that sleeps to fixed deadlines.",
+     .command = "rbspy record -r RATE -d SECONDS -p PID --format speedscope --file profile.json",
+     .models = "A process that sleeps to fixed deadlines.",
      .leaves_out = "Late samples, which it takes back to back. It sees only the thread that holds Ruby's lock.",
      .source = "rbspy, src/sampler/mod.rs"},
     {"openbsd", SAMPLER(&JITTER_SAMPLER, HZ(100), .jitter = 0.21, .scope = SCOPE_CPU),
@@ -129,7 +137,7 @@ Time preset_nearest_period(const Preset *preset, Time period) {
     return period_at(preset, nearest_setting(preset, period));
 }
 
-static char *setting_text(const Preset *preset, Time period) {
+char *preset_setting_text(const Preset *preset, Time period) {
     Time setting = nearest_setting(preset, period);
     if (preset->setting == SET_IN_DECIMAL_MS) return g_strdup_printf("%.7g", (double)setting / 1000);
     return g_strdup_printf(preset->setting == SET_IN_HEX_MS ? "0x%" G_GINT64_MODIFIER "x" : "%" G_GINT64_FORMAT,
@@ -147,7 +155,7 @@ bool preset_counts_seconds(const Preset *preset) {
 
 char *preset_command(const Preset *preset, Time period, Time duration) {
     if (!preset->command) return NULL;
-    g_autofree char *rate = setting_text(preset, period);
+    g_autofree char *rate = preset_setting_text(preset, period);
     g_autofree char *seconds =
         g_strdup_printf("%.9g", preset_counts_seconds(preset) ? ceil(to_seconds(duration)) : to_seconds(duration));
     GString *command = g_string_new(preset->command);

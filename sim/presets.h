@@ -25,6 +25,9 @@ Time preset_nearest_period(const Preset *preset, Time period);
 // The period that the profiler makes of a rate, which is given as its exact period.
 Time preset_period_of_rate(const Preset *preset, Time period);
 
+// The nearest period, as its command line takes it. The caller frees it.
+char *preset_setting_text(const Preset *preset, Time period);
+
 bool preset_can_have(const Preset *preset, Time period);
 
 // Whether its command line takes a duration, but only in whole seconds.

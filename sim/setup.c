@@ -20,6 +20,7 @@ Setup setup_at_speed(const Setup *setup, double speed) {
     own.duration = scaled(own.duration, speed);
     if (sampler->clock != CLOCK_EVENT) sampler->period = scaled(sampler->period, speed);
     sampler->tick = scaled(sampler->tick, speed);
+    sampler->wakes = scaled(sampler->wakes, speed);
     sampler->slowdown_for = scaled(sampler->slowdown_for, speed);
     sampler->wakeup = scaled_distribution(&sampler->wakeup, speed);
     sampler->skid = scaled_distribution(&sampler->skid, speed);
@@ -52,11 +53,19 @@ bool setup_disturbs(const Setup *setup) {
     return setup->pace == PACE_WORK && (!distribution_is_zero(&setup->sampler.cost) || setup->sampler.slowdown > 0);
 }
 
+bool setup_wakes(const Setup *setup, const Workload *workload) {
+    bool waits = false;
+    if (!setup->sampler.wakes || setup->sampler.clock != CLOCK_WALL) return false;
+    for (uint32_t i = 0; i < workload->activities->len; i++) waits |= workload_activity(workload, i)->blocked;
+    return waits && !workload_is_trace(workload) && !workload_has_threads(workload);
+}
+
 bool setup_is_plain(const Setup *setup, const IndexedTimeline *timeline) {
     const Sampler *sampler = &setup->sampler;
     const Workload *workload = timeline->workload;
     if (!workload_has_timeline(workload) || setup->machine || sampler->tick || setup_disturbs(setup) ||
-        distribution_is_random(&sampler->skid) || distribution_is_random(&workload->instruction_skid))
+        setup_wakes(setup, workload) || distribution_is_random(&sampler->skid) ||
+        distribution_is_random(&workload->instruction_skid))
         return false;
     // Skid is wall time, so it is a constant number of ticks only where they keep step with the wall.
     bool ticks_keep_step = sampler->clock == CLOCK_WALL || (sampler->clock == CLOCK_CPU && !timeline->hides_idle);

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t seed;
     const Preset *preset; // only to name it; NULL for none
     uint32_t cpus;        // 0 for one for each thread
+    bool unpinned;        // chance decides which thread sits on the CPU that wins races for a shared timer
 } Setup;
 
 // A faster program is the same as a slower sampler, so this scales the sampler's times.
@@ -37,6 +38,9 @@ uint32_t setup_cpus(const Setup *setup, const Workload *workload);
 
 // Whether sampling holds the program up.
 bool setup_disturbs(const Setup *setup);
+
+// Whether samples decide when the program's waits end. A trace's waits end as they did.
+bool setup_wakes(const Setup *setup, const Workload *workload);
 
 // Whether each sample just reads a repeating timeline at its due time, or a constant skid later.
 bool setup_is_plain(const Setup *setup, const IndexedTimeline *timeline);

@@ -2,6 +2,7 @@
 #include "cli/lessons/lesson.h"
 #include "cli/output/text.h"
 #include "estimators/interval.h"
+#include "hardware/profilers.h"
 #include "sim/presets.h"
 #include "workloads/load.h"
 
@@ -42,6 +43,12 @@ static bool describe_profiler(size_t index, json_object *entry, GString *words, 
     put_text(entry, "source", preset->source);
     g_string_printf(words, "%s, %s, %s clock. %s Leaves out: %s From %s.", rate_text(preset->sampler.period).text,
                     sampler, clock, preset->models, preset->leaves_out, preset->source);
+    const RealProfiler *real = real_profiler_named(preset->name);
+    put_text(entry, "measured", real ? real->measured : NULL);
+    if (real)
+        g_string_append_printf(words, " Measured by simprof audit, with %s.", real->measured);
+    else
+        g_string_append(words, " Not measured.");
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/options/model_options.h"
 #include "cli/output/text.h"
 #include "cli/pages/thread_words.h"
+#include "hardware/emit.h"
 #include "hardware/playable.h"
 #include "hardware/thread_player.h"
 
@@ -19,6 +20,8 @@ static const OptionGroup OWN_OPTIONS = {
         {"clock", "NAME", "cpu: shares of the time awake, as perf sees them; wall: of all the time (cpu)",
          &CLOCK_CHOICES},
         {"seed", "N", "picks the random numbers (1)", NULL},
+        {"emit", "LANGUAGE", "print it as a program in c, go, python, javascript or java, and play nothing",
+         &LANGUAGE_CHOICES},
         {"top", "N", "how many functions the table shows (a screenful)", NULL},
         {0},
     }};
@@ -116,6 +119,22 @@ static bool play_threads(Player *player, const Study *study, Setup *setup, doubl
     return result != NULL;
 }
 
+static bool emit(const Arguments *arguments, const IndexedTimeline *timeline, const Setup *setup, Report *report,
+                 GError **error) {
+    size_t index;
+    if (!argument_choice(arguments, "emit", &index, error) || !check_emittable(timeline->workload, error)) return false;
+    if (report->format != FORMAT_TABLE)
+        return fail_input(error, "--emit prints source, and the program then prints JSON; leave out --format");
+    if (argument_given(arguments, "cpus"))
+        return fail_input(error, "--cpus: an emitted program uses the CPUs that it has; run it under taskset");
+    const char *language = choice_name(&LANGUAGE_CHOICES, index);
+    if (workload_has_threads(timeline->workload) && !language_has_threads(language))
+        report_warning(report, "%s has one thread, on which the workload's threads take turns", language);
+    g_autofree char *program = emit_program(timeline, setup, language);
+    g_string_append(report->page, program);
+    return true;
+}
+
 static bool run(const Arguments *arguments, Report *report, GError **error) {
     g_autoptr(Model) model = model_read(arguments, (ModelDefaults){.one_sampler = true}, report, error);
     uint64_t top = SCREEN_ROWS;
@@ -128,6 +147,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     Setup *setup = model_setup(model, 0);
     if (!argument_given(arguments, "clock")) setup->sampler.clock = CLOCK_CPU;
     const IndexedTimeline *timeline = study_timeline(&model->study, &setup->sampler, error);
+    if (timeline && argument_given(arguments, "emit")) return emit(arguments, timeline, setup, report, error);
     g_autoptr(Player) player = timeline ? player_new(timeline, PIECE_PER_FUNCTION, error) : NULL;
     if (!player || !write_perf_map(player, report, error)) return false;
     size_t count = timeline->labels->function_count;
@@ -147,12 +167,15 @@ const Command PLAY_COMMAND = {
     .about =
         "Runs a workload on this CPU, each function in its own machine code and with real call stacks, so that any "
         "profiler can be tested against a known truth. The names are left in /tmp/perf-PID.map, where perf looks: "
-        "perf record simprof play, then perf report.",
+        "perf record simprof play, then perf report. For other profilers, --emit writes the workload as a program in "
+        "their language. "
+        "simprof analyze --expect then checks the profile against the truth.",
     .groups = (const OptionGroup *const[]){&WORKLOAD_OPTIONS, &OWN_OPTIONS, &FORMAT_OPTIONS, NULL},
     .examples =
         (const Example[]){
             {"play --duration 1s", "A 1 ms loop with a 20% function, which locks with sampling at 1 kHz."},
             {"play --workload game --inclusive --duration 1s", "Shares to hold against perf report --children."},
+            {"play --workload game --emit python", "A program for py-spy, which prints its own true shares."},
             {0},
         },
     .run = run,

@@ -5,7 +5,7 @@
 #include "cli/web/frame.h"
 
 // A lesson may come from anywhere, so it starts no program that it names, and no server.
-static const char *const NEVER_RUN[] = {"record", "explore", NULL};
+static const char *const NEVER_RUN[] = {"audit", "record", "explore", NULL};
 
 static char *lesson_command(const LessonStep *step, const char *plot_path) {
     if (!step->plot || !plot_path) return g_strdup(step->run);

@@ -95,7 +95,8 @@ static bool read_request(const Arguments *arguments, ProfileRequest *request, ch
                          .pids = (const char *const *)*pids,
                          .drops_idle = idle == 1,
                          .lines = argument_given(arguments, "lines"),
-                         .whole_stacks = argument_given(arguments, "folded") || argument_given(arguments, "flame")};
+                         .whole_stacks = argument_given(arguments, "folded") || argument_given(arguments, "flame") ||
+                                         argument_given(arguments, "expect")};
     return read_names(arguments, "focus", &request->focus, error) &&
            read_names(arguments, "ignore", &request->ignore, error);
 }

@@ -31,6 +31,8 @@ const OptionGroup SAMPLER_OPTIONS = {
         {"wakeup", "TIME", "how late the sleep sampler wakes (uniform:0:50us)", NULL},
         {"timer", "SCOPE", "a timer for each thread, one for the process, or one for each cpu (thread)",
          &SCOPE_CHOICES},
+        {"swap", "PERCENT", "how often a new thread takes over its creator's timer, as under perf on one CPU (0)",
+         NULL},
         {"per-round", "N", "how many threads the process's wall-clock timer samples each time (all)", NULL},
         {"event", "NAME", "sample every --period of these events instead of by time", NULL},
         {0},
@@ -48,6 +50,8 @@ const OptionGroup DELIVERY_OPTIONS = {
         {"precise", NULL,
          "sample in hardware, as PEBS and IBS do: blame the very instruction, and let no step defer a sample or add "
          "skid",
+         NULL},
+        {"wakes", "TIME", "it interrupts a wait, which starts again for a whole number of these; 1ms in node (0)",
          NULL},
         {"cost", "TIME", "what it costs: a time or a distribution (0)", NULL},
         {"slowdown", "PERCENT", "how much longer work takes after it, from cold caches (0)", NULL},
@@ -118,6 +122,7 @@ static bool parse_tick(const char *text, Time *tick, GError **error) {
 static bool read_delivery(const Arguments *arguments, Sampler *sampler, GError **error) {
     sampler->slowdown_for = argument_given(arguments, "slowdown") ? DEFAULT_SLOWDOWN_FOR : 0;
     if (!read_with(arguments, "tick", parse_tick, &sampler->tick, error) ||
+        !argument_time(arguments, "wakes", &sampler->wakes, error) ||
         !argument_distribution(arguments, "cost", &sampler->cost, error) ||
         !argument_fraction(arguments, "slowdown", &sampler->slowdown, error) ||
         !argument_time(arguments, "slowdown-for", &sampler->slowdown_for, error))

@@ -3,6 +3,8 @@
 static bool check_timer(const Arguments *arguments, const Sampler *sampler, GError **error) {
     if (sampler->event && sampler->scope != SCOPE_THREAD)
         return fail_input(error, "--timer: each thread counts its own events, so --event needs --timer thread");
+    if (sampler->swaps > 1 || (sampler->swaps > 0 && sampler->scope != SCOPE_THREAD))
+        return fail_input(error, "--swap takes 0 to 100%%, and needs --timer thread");
     if (argument_given(arguments, "per-round") && !sampler_goes_round(sampler))
         return fail_input(error,
                           "--per-round is for a sampler that goes round the threads: --timer process --clock wall");
@@ -29,6 +31,7 @@ bool read_timer_options(const Arguments *arguments, const Workload *workload, Se
     uint64_t cpus = 0, limit = sampler->round_limit;
     if (!argument_choice(arguments, "timer", &scope, error) ||
         !argument_choice(arguments, "accounting", &accounting, error) ||
+        !argument_fraction(arguments, "swap", &sampler->swaps, error) ||
         !argument_count(arguments, "per-round", 1, MOST_WORKLOAD_THREADS, &limit, error) ||
         !argument_count(arguments, "cpus", 1, MOST_WORKLOAD_THREADS, &cpus, error))
         return false;

@@ -303,5 +303,6 @@ void write_analyze_page(Report *report, const Estimate *estimate, size_t shown, 
     report_paragraph(report, "%s%sA function with no sample could have up to %s.", notes->str,
                      matters ? "" : shortfall->str, percent_text(estimate->unlisted_high).text);
     write_assumption(report, estimate);
+    if (known_bias(estimate->runs->pdata[0])) report_paragraph(report, "%s", known_bias(estimate->runs->pdata[0]));
     conclude(report, estimate, matters ? shortfall->str : "", precision);
 }

@@ -1,5 +1,7 @@
 #include "cli/pages/recording.h"
 
+#include "hardware/profilers.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -25,6 +27,18 @@ void put_recording(json_object *object, const Analysis *analysis) {
     put_text(object, "lockstep", analysis->suspected ? "suspected" : analysis->has_order ? "none" : "unknown");
     put_number(object, "cpu_time_s", profile->cpu_time_ns > 0 ? profile->cpu_time_ns / 1e9 : NAN);
     put_number(object, "unseen", analysis->shortfall.unseen);
+    put_text(object, "profiler", profile->profiler);
+    put_text(object, "known_bias", known_bias(analysis));
+}
+
+const char *known_bias(const Analysis *analysis) {
+    const Profile *profile = analysis->profile;
+    // perf was measured with clock events alone, and simprof record's files are perf's too.
+    bool is_perf = profile->profiler && g_str_has_prefix(profile->profiler, "perf");
+    if (is_perf && !(profile->event && strstr(profile->event, "-clock"))) return NULL;
+    bool staggered = g_strcmp0(profile->profiler, "perf") == 0 && analysis->timing.rule == TIMING_STAGGERED;
+    const RealProfiler *profiler = real_profiler_named(staggered ? "record" : profile->profiler);
+    return profiler ? profiler->bias : NULL;
 }
 
 ShortText seconds_text(double seconds) {

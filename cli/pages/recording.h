@@ -7,6 +7,9 @@
 // A profile's file, size, rate and verdict on lockstep.
 void put_recording(json_object *object, const Analysis *analysis);
 
+// A sentence on what simprof audit found wrong with the profiler that wrote it, and no interval allows for; or NULL.
+const char *known_bias(const Analysis *analysis);
+
 // NULL where the file cannot tell.
 const char *timing_name(const Timing *timing);
 

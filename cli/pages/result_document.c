@@ -31,11 +31,13 @@ void put_setup(json_object *object, const Setup *setup) {
     put_text(object, "timer", choice_name(&SCOPE_CHOICES, sampler->scope));
     put_number(object, "per_round",
                sampler->round_limit && sampler_goes_round(sampler) ? (double)sampler->round_limit : NAN);
+    put_number(object, "swap", sampler->swaps);
     put_number(object, "cpus", setup->cpus ? (double)setup->cpus : NAN);
     put_distribution(object, "skid", &sampler->skid);
     put_number(object, "skid_s", distribution_mean(&sampler->skid) / SECOND);
     put_distribution(object, "cost", &sampler->cost);
     put_distribution(object, "wakeup", &sampler->wakeup);
+    put_time(object, "wakes_s", sampler->wakes);
     put_number(object, "slowdown", sampler->slowdown);
     put_time(object, "slowdown_for_s", sampler->slowdown_for);
 }

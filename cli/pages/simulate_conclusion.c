@@ -13,7 +13,7 @@
 static char *simulation_of(const RenderContext *render, const Cure *cure) {
     static const char *const START[] = {"first", LEFT_OUT};
     static const char *const SAMPLER[] = {"sampler", "jitter", "timers", "wakeup",    "profiler",   "first", "tick",
-                                          "clock",   "idle",   "timer",  "per-round", "accounting", LEFT_OUT};
+                                          "clock",   "idle",   "timer",  "per-round", "accounting", "wakes", LEFT_OUT};
     const Arguments *arguments = render->arguments;
     const Sampler *sampler = &cure->setup.sampler;
     g_autofree char *kept = arguments_as_typed(arguments, cure->only_starts_at_random ? START : SAMPLER);
@@ -68,9 +68,11 @@ bool conclude_simulation(const RenderContext *render, GError **error) {
     if (render->report->format == FORMAT_CSV) return true; // it has no room for a conclusion, which takes further runs
     g_autofree Outlook *outlooks = g_new(Outlook, results->len);
     // A cure is sought where no sampler is sound. What threads do to one has a remedy of its own.
-    bool needs_cure = !thread_fault(render_result(render, results->len - 1)), flatters = false;
+    bool needs_cure = !thread_fault(render_result(render, results->len - 1)), flatters = false, woken = false;
     for (size_t i = 0; i < results->len; i++) {
         needs_cure &= diagnose(results->pdata[i]).finding != FINDING_SOUND;
+        woken |= setup_wakes(&render_result(render, i)->setup, study->workload) &&
+                 diagnose(results->pdata[i]).finding == FINDING_BIASED;
         flatters |= recording_flatters(study->workload, &render_result(render, i)->setup.sampler);
         if (!find_outlook(study, results->pdata[i], render->progress, &outlooks[i], error)) return false;
     }
@@ -79,6 +81,10 @@ bool conclude_simulation(const RenderContext *render, GError **error) {
     g_autofree char *findings = conclusion_words(results, outlooks);
     g_autoptr(GString) words = g_string_new(findings);
     if (!add_thread_faults(words, study, results, render->progress, error)) return false;
+    if (woken)
+        g_string_append(
+            words,
+            " A sample wakes this program, so what follows each wait starts just after one; see simprof demo woken.");
     if (flatters) g_string_append(words, " " FLATTERY_WORDS);
     if (cure.kind == CURE_FOUND) add_cure(words, &cure);
     if (cure.kind == CURE_FAILS) g_string_append(words, " Random timing does not cure it.");

@@ -183,6 +183,7 @@ bool find_cure(const Study *study, const GPtrArray *results, Progress progress, 
         to_beat = fmin(to_beat, harm_of(results->pdata[i], fmax(largest_error(results->pdata[i], &(size_t){0}), 0)));
     const Setup *last = &((const Result *)results->pdata[results->len - 1])->setup;
     Setup recorded = *last, independent = independent_setup(study->workload, *last);
+    recorded.sampler.wakes = independent.sampler.wakes = 0;
     *cure = (Cure){0};
     if (setup_as_recorded(study_timeline(study, &last->sampler, NULL), &recorded) &&
         !try_cure(study, &recorded, to_beat, progress, cure, error))

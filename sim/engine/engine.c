@@ -27,6 +27,21 @@ static void absorb_overrun(Engine *engine) {
     engine->overrun = 0;
 }
 
+// The signal interrupts the program's wait. If its timer is due, it goes on. Otherwise it waits again, for the time
+// left rounded up to whole steps, as libuv does with epoll_wait's milliseconds. Either way it starts in step with the
+// sample.
+static void wake_program(Engine *engine, Time now) {
+    static const Distribution RESUMING = {DISTRIBUTION_UNIFORM, .first = QUICKEST_RESUMING, .second = SLOWEST_RESUMING};
+    Time step = engine->sampler->wakes, end = engine->cursor->segment.end + engine->delay;
+    Time left = end - engine->overslept - now, start = now + distribution_draw(&RESUMING, &engine->random);
+    if (left > 0)
+        start += (left + step - 1) / step * step + distribution_time(&engine->sampler->wakeup, &engine->random);
+    Time change = left > 0 ? start - end : MIN(start - end, 0);
+    engine->overslept += change;
+    engine->delay += change;
+    engine->timer_lag += change;
+}
+
 INLINE void deliver(Engine *engine, PendingSample sample) {
     Trial *trial = engine->trial;
     const Activity *activity = cursor_activity(engine->cursor);
@@ -44,6 +59,7 @@ INLINE void deliver(Engine *engine, PendingSample sample) {
                                 &(SimulatedSample){sample.time, program_time,
                                                    workload_activity(timeline->workload, seen)->blamed, label,
                                                    schedule_period(&trial->schedule, sample.timer), .id = 1});
+    if (engine->wakes && activity->blocked) wake_program(engine, sample.time);
     if (!engine->disturbs || activity->blocked) return;
     delay_program(engine, sample.cost);
     if (engine->sampler->slowdown == 0) return;
@@ -238,6 +254,7 @@ bool engine_run(Trial *trial) {
         .disturbs = setup_disturbs(setup) || (setup->machine && setup->pace == PACE_WORK),
         .notes_times = trial->tally->shape.run_capacity && (tick || trial->tally->timing.scatter > 0 || setup->machine),
         .counts_ticks = sampler_counts_ticks(&setup->sampler),
+        .wakes = setup_wakes(setup, workload),
         .window_open = true,
         .close_time = setup->to_completion ? NEVER / 2 : setup->duration,
         .poll_time = trial->callbacks.keep_going ? trial->poll_interval : NEVER,

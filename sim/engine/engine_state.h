@@ -37,6 +37,8 @@ typedef struct {
     Time timer_lag; // the timer less the cursor's ticks
     Time overrun;   // delay since the pass began
     Time cold_until, cold_paid_until;
+    bool wakes;     // see setup_wakes
+    Time overslept; // the part of the delay that comes of that, which the next wait takes back
     // Only with a machine.
     const Machine *machine;
     Interference interference;

@@ -52,9 +52,11 @@ struct Sampler {
     bool drop_idle;
     Time tick; // 0 for none
     Accounting accounting;
+    Time wakes; // a sample cuts a wait short, and the program waits again for a whole number of these; 0 if it does not
     // These matter only where the workload has threads.
     TimerScope scope;
     bool inherited;       // each thread's timer starts with a whole period, whatever `first` says
+    double swaps;         // the chance that a new thread takes its creator's timer, and leaves it the new one
     uint32_t round_limit; // the most threads that a round samples; 0 for all
     uint32_t round_batch; // a round is spread over the period, so many threads at a time; 0 for all at once
     Distribution skid, cost;

@@ -80,6 +80,7 @@ struct Scheduler {
     Sampler timer_sampler;
     Schedule staggered; // whose periods all timers have, where a sampler has several
     Random timer_seeds, random;
+    uint32_t favoured_cpu; // see Setup.unpinned
     uint32_t next_visited; // by a round that stops short
     Target *listed;        // by a round that is spread over its period
     uint32_t listed_count, listed_done;

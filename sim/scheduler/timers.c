@@ -57,6 +57,7 @@ void timers_reset(Scheduler *scheduler) {
     scheduler->timer_sampler = sampler_of_each_timer(scheduler->sampler);
     scheduler->timer_seeds = random_stream(trial->setup->seed, trial->number, STREAM_TIMER);
     schedule_start(&scheduler->staggered, scheduler->sampler, scheduler->lanes, trial->setup->seed, trial->number);
+    scheduler->favoured_cpu = trial->setup->unpinned ? random_below(&scheduler->timer_seeds, scheduler->cpu_count) : 0;
     scheduler->next_visited = scheduler->listed_count = scheduler->listed_done = 0;
     for (ScopedTimer *timer = scheduler->timers; timer < scheduler->timers + scheduler->timer_count; timer++) {
         timer->armed = false;
@@ -74,10 +75,26 @@ void timers_arm(Scheduler *scheduler, bool armed) {
     scheduler_set(scheduler, EVENT_BATCH, NEVER);
 }
 
+// Where a CPU goes straight from a thread to one that inherited its perf events, the kernel swaps their contexts and
+// leaves the timers running (perf_event_context_sched_out). Neither thread is running here.
+static void swap_with_creator(Scheduler *scheduler, const Thread *thread) {
+    uint32_t creator = workload_thread(scheduler->timeline->workload, thread->index)->parent;
+    if (creator == NO_THREAD || random_uniform(&scheduler->random) >= scheduler->sampler->swaps) return;
+    ScopedTimer own = *settled(scheduler, thread->index);
+    scheduler->timers[thread->index] = *settled(scheduler, creator);
+    scheduler->timers[creator] = own;
+    await_expiry(scheduler, thread->index);
+    await_expiry(scheduler, creator);
+}
+
 void timers_note_life(Scheduler *scheduler, const Thread *thread) {
     if (!scheduler->in_window) return;
     scheduler->trial->thread_counts.ended += !thread->id;
-    if (scheduler->sampler->scope == SCOPE_THREAD) arm(scheduler, thread->index, thread->id);
+    if (scheduler->sampler->scope != SCOPE_THREAD) return;
+    arm(scheduler, thread->index, thread->id);
+    // A thread runs a little before its first step, so a life of whole periods gets the last of its samples.
+    scheduler->timers[thread->index].count += thread->id && scheduler->sampler->inherited ? NANOSECOND : 0;
+    if (thread->id && scheduler->sampler->swaps > 0) swap_with_creator(scheduler, thread);
 }
 
 void timers_note_state(Scheduler *scheduler, const Thread *thread, ThreadState before) {
@@ -128,7 +145,9 @@ static Thread *receiver_of_shared_signal(Scheduler *scheduler) {
     bool races = scheduler->sampler->tick && running > 1;
     uint64_t pick = random_below(&scheduler->random, running + (races ? FIRST_CPU_ODDS - 1 : 0));
     scheduler->trial->thread_counts.raced += races;
-    return pick < running ? scheduler->running[pick] : scheduler->on_cpu[lowest_cpu(scheduler, true)];
+    if (pick < running) return scheduler->running[pick];
+    Thread *favoured = scheduler->on_cpu[scheduler->favoured_cpu];
+    return favoured ? favoured : scheduler->on_cpu[lowest_cpu(scheduler, true)];
 }
 
 static void signal_owner(Scheduler *scheduler, uint32_t index, Expiry expiry) {

@@ -99,6 +99,7 @@ static const char *why_not(const IndexedTimeline *timeline, const Setup *setup) 
     if (workload_has_threads(workload)) return "there is no formula for threads";
     if (!workload_has_timeline(workload))
         return workload_pass(workload)->random ? "the formulas need a workload without randomness" : TOO_INTRICATE;
+    if (setup_wakes(setup, workload)) return "there is no formula for samples that wake the program";
     if (!setup_is_plain(setup, timeline) || sampler_cadence(&setup->sampler).irregular)
         return "there is no formula for ticks, random delays, held samples, --machine or --pace work";
     if (setup->phase != RANDOM_PHASE || setup->sampler.first != FIRST_RANDOM || setup->drift > 0)

@@ -8,7 +8,7 @@ import pytest
 from conftest import PROGRAM, ROOT
 from figures import needs_gnuplot
 
-COMMANDS = "simulate sweep advise validate calibrate play record analyze compare explore demo list".split()
+COMMANDS = "simulate sweep advise validate calibrate play audit record analyze compare explore demo list".split()
 # The examples of the others need a recorded profile, or the hardware.
 SELF_CONTAINED = ["simulate", "sweep", "advise", "list"]
 pytestmark = needs_gnuplot

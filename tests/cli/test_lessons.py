@@ -181,6 +181,15 @@ def short(own, outliving):
     assert [result["finding"] for result in outliving] == ["sound", "sound"]
 
 
+@claims("hardly ever sampled", "a 4.8% function", "under 0.2% with a tight", "second takes its samples")
+def woken(node, undisturbed):
+    first, second = by_name(node[0])["first"], by_name(node[0])["second"]
+    assert first["true_share"] == pytest.approx(0.048, abs=0.0005) and first["highest"] < 0.002
+    assert first["intervals"]["wilson"]["width"] < 0.002 and coverage(first) == 0
+    assert second["mean"] - second["true_share"] > 0.035
+    assert (node[0]["finding"], undisturbed[0]["finding"]) == ("biased", "sound")
+
+
 @claims("locks onto", "the estimate is right and its interval holds")
 def record(modelled):
     assert [result["finding"] for result in modelled] == ["locked", "sound"]

@@ -1,10 +1,14 @@
-// Reading a recording, on ones with a planted truth. Only the last test needs perf_event_open.
+// Reading a recording, on ones with a planted truth. Only the test of a counter's rate needs perf_event_open.
 #include "hardware/attribution.h"
+#include "hardware/cpu_sets.h"
 #include "hardware/survey.h"
 #include "tests/unit/check.h"
 #include "workloads/load.h"
 
+#include <fcntl.h>
 #include <linux/perf_event.h>
+#include <sched.h>
+#include <unistd.h>
 
 #define US MICROSECOND
 
@@ -167,12 +171,38 @@ static void a_counter_is_aimed_by_its_measured_rate(void **state G_GNUC_UNUSED) 
     assert_in_range(recording->samples->len, 0.8 * 100000 / 377, recording->slots + 1);
 }
 
+static void an_unscheduled_counter_says_why(void **state G_GNUC_UNUSED) {
+    PerfEvent empty = {.descriptors = {open("/dev/null", O_RDONLY | O_CLOEXEC)}};
+    errno = ENOENT;
+    assert_false(perf_event_count(&empty, &(uint64_t){0}));
+    assert_int_equal(errno, EBUSY);
+    close(empty.descriptors[0]);
+}
+
+static void a_thread_keeps_to_the_big_cores(void **state G_GNUC_UNUSED) {
+    cpu_set_t before;
+    sched_getaffinity(0, sizeof before, &before);
+    uint32_t all = usable_cpus();
+    int own = sched_getcpu();
+    g_autofree char *path = NULL, *list = g_strdup_printf("5000-5003,%d-%d,6000\n", own, own);
+    close(g_file_open_tmp(NULL, &path, NULL));
+    g_file_set_contents(path, "5000-5003\n", -1, NULL);
+    assert_false(keep_to_listed_cpus(path));
+    assert_true(keep_to_listed_cpus("/no/such/file") && usable_cpus() == all);
+    g_file_set_contents(path, list, -1, NULL);
+    assert_true(keep_to_listed_cpus(path) && usable_cpus() == 1 && sched_getcpu() == own);
+    sched_setaffinity(0, sizeof before, &before);
+    unlink(path);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_go_by_address_and_are_checked_against_the_log),
         cmocka_unit_test(pauses_are_told_apart),
         cmocka_unit_test(a_sleep_costs_what_the_timer_counts),
         cmocka_unit_test(records_are_read_round_the_ring),
+        cmocka_unit_test(an_unscheduled_counter_says_why),
+        cmocka_unit_test(a_thread_keeps_to_the_big_cores),
         cmocka_unit_test(a_counter_is_aimed_by_its_measured_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

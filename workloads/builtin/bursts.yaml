@@ -1,0 +1,6 @@
+name: bursts
+about: Two equal functions, in a burst after each random sleep.
+steps:
+  - {name: head, time: 2ms}
+  - {name: tail, time: 2ms}
+  - {name: wait, time: "exponential:3ms", blocked: true}
