@@ -6,8 +6,7 @@
 //   where it does not. A run of many memories shows its own design effect: see batch_means.c.
 // - A run too short for that has seen n = N / (2 memory) independent stretches, and its effective sample size is n - 1.
 // - At a stride q > 1 it has seen q evenly spaced points of the loop, so a function that runs once in the loop is off
-// by
-//   at most 1 / q. Once the points have moved n times, that is 1 / (q sqrt(n)).
+//   by at most 1 / q. Once the points have moved n times, that is 1 / (q sqrt(n)).
 //
 // Check value: aabcc repeated gives a the interval 0.2 to 0.6.
 #include "estimators/robust.h"

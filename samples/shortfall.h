@@ -22,6 +22,3 @@ typedef struct {
 
 // `first_share` is that of the samples that were a staggered timer's first in a new thread.
 Shortfall shortfall_of(const Profile *profile, const Timers *timers, const Timing *timing, double first_share);
-
-// Marks the stacks that seem to have lost their outer frames to a limit on depth, and returns that depth, or 0.
-size_t find_cut_stacks(const Profile *profile, bool *cut);

@@ -93,9 +93,9 @@ static void put_settings(json_object *settings, const Comparison *comparison, co
 }
 
 static void warn_of_mismatch(Report *report, const GPtrArray *analyses) {
-    const Profile *first = ((Analysis *)analyses->pdata[0])->profile;
+    const Profile *first = run_at(analyses, 0)->profile;
     for (size_t i = 1; i < analyses->len; i++) {
-        const Profile *other = ((Analysis *)analyses->pdata[i])->profile;
+        const Profile *other = run_at(analyses, i)->profile;
         if (!first->event || !other->event || g_str_has_prefix(first->event, other->event) ||
             g_str_has_prefix(other->event, first->event))
             continue;

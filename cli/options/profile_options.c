@@ -217,7 +217,7 @@ GPtrArray *open_profiles(const Arguments *arguments, const char *const *paths, P
     bool counts_used = false;
     uint64_t met_focus = 0, met_ignore = 0;
     for (size_t i = 0; i < files; i++) {
-        const Profile *profile = ((Analysis *)analyses->pdata[i])->profile;
+        const Profile *profile = run_at(analyses, i)->profile;
         if (counts[i]) append_number(given_counts, (double)counts[i]);
         counts_used |= !profile->counts_exact;
         met_focus |= profile->met_focus;
@@ -237,7 +237,7 @@ bool write_folded(const Arguments *arguments, const GPtrArray *analyses, size_t 
     FILE *file;
     if (!open_option_file(arguments, "folded", report, &file, error)) return false;
     g_autofree const Profile **profiles = g_new(const Profile *, analyses->len);
-    for (size_t i = 0; i < analyses->len; i++) profiles[i] = ((Analysis *)analyses->pdata[i])->profile;
+    for (size_t i = 0; i < analyses->len; i++) profiles[i] = run_at(analyses, i)->profile;
     if (file) fold_profiles(file, profiles, analyses->len, before);
     return true;
 }

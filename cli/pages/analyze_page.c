@@ -2,22 +2,10 @@
 
 #include "cli/output/text.h"
 #include "cli/pages/recording.h"
-
-// Fewer samples than this share of those due are worth a word.
-#define NEARLY_ALL 0.98
+#include "cli/pages/shortfall_words.h"
 
 static const Share *share_at(const Estimate *estimate, size_t index) {
     return &g_array_index(estimate->shares, Share, index);
-}
-
-// A lone run that fits two stories: long phases, or a lock.
-static bool may_be_phases(const Estimate *estimate) {
-    return estimate->runs->len == 1 && estimate->widened && estimate->suspect &&
-           estimate->suspect->dependence.sign == SIGN_STAYS;
-}
-
-static bool may_be_waits(const Estimate *estimate) {
-    return estimate->neediest->shortfall.cause == SHORTFALL_GAPS;
 }
 
 static void write_heading(Report *report, const Estimate *estimate) {
@@ -103,7 +91,7 @@ static void write_assumption(Report *report, const Estimate *estimate) {
     g_autofree char *evidence = estimate->suspect ? evidence_words(estimate->suspect) : NULL;
     bool randomised = true;
     for (size_t i = 0; i < estimate->runs->len; i++)
-        randomised &= timing_is_randomised(&((Analysis *)estimate->runs->pdata[i])->timing);
+        randomised &= timing_is_randomised(&run_at(estimate->runs, i)->timing);
     if (randomised)
         report_paragraph(report, "%s",
                          first->timing.timers ? "The timers' periods are random, so no program can lock onto them all, "
@@ -135,95 +123,6 @@ static void write_assumption(Report *report, const Estimate *estimate) {
             first->too_short ? "" : " whose work is random, which leaves no trace");
 }
 
-// Returns whether it belongs in the conclusion.
-static bool append_accounting(GString *words, const Estimate *estimate) {
-    double sampled_ns = 0, cpu_ns = 0, kernel_ns = 0, error_ns = 0, first = 0;
-    for (size_t i = 0; i < estimate->runs->len; i++) {
-        const Analysis *run = estimate->runs->pdata[i];
-        sampled_ns += profile_samples_taken(run->profile) * run->timing.period_ns;
-        cpu_ns += run->profile->cpu_time_ns > 0 ? run->profile->cpu_time_ns : NAN;
-        error_ns = hypot(error_ns, run->profile->cpu_time_error_ns);
-        kernel_ns += run->profile->kernel_time_ns;
-        first += run->first_share * run->profile->total.samples / estimate->samples;
-    }
-    if (cpu_ns > 0)
-        g_string_append_printf(words, "The samples account for %s of the %s of %s time",
-                               percent_text(fmin(sampled_ns / cpu_ns, 1)).text, seconds_text(cpu_ns / 1e9).text,
-                               kernel_ns > 0 ? "user" : "CPU");
-    if (3 * error_ns > (1 - NEARLY_ALL) * cpu_ns)
-        g_string_append_printf(words, ", which Linux knows only to within %s", seconds_text(3 * error_ns / 1e9).text);
-    if (cpu_ns > 0) g_string_append(words, ". ");
-    bool much_kernel = kernel_ns > (1 - NEARLY_ALL) * cpu_ns, doubtful = estimate->unseen + first > 1 - NEARLY_ALL;
-    if (much_kernel)
-        g_string_append_printf(words, "Shares leave out another %s in the kernel, which this user may not sample. ",
-                               seconds_text(kernel_ns / 1e9).text);
-    if (doubtful && estimate->unseen > 0)
-        g_string_append_printf(words, "The intervals allow for the unseen %s being in any function. ",
-                               percent_text(estimate->unseen).text);
-    if (first > (1 - NEARLY_ALL) / 2)
-        g_string_append_printf(words,
-                               "New threads and processes took %s of the samples as their first, at no random point, "
-                               "and the intervals allow for that%s. ",
-                               percent_text(first).text, doubtful && estimate->unseen > 0 ? " too" : "");
-    if (doubtful) g_string_append(words, "Short tasks lose less if recorded at a higher --rate. ");
-    return doubtful || much_kernel;
-}
-
-// Says how many samples were due. Returns whether that belongs in the conclusion.
-static bool append_shortfall(GString *words, const Estimate *estimate) {
-    const Analysis *run = estimate->neediest;
-    const Shortfall *shortfall = &run->shortfall;
-    double samples = profile_samples_taken(run->profile);
-    ShortText unseen = percent_text(shortfall->missed), got = count_text(samples),
-              due = count_text(round(shortfall->due));
-    g_autofree char *before = shortfall->before ? name_words(shortfall->before) : g_strdup("an idle spell");
-    bool by_tick = run->timing.tick_ns > run->timing.period_ns;
-    if (run->timing.timers && shortfall->cause != SHORTFALL_LOST && shortfall->cause != SHORTFALL_GAPS)
-        return append_accounting(words, estimate);
-    if (isnan(shortfall->due) && shortfall->cause == SHORTFALL_NONE) return false;
-    if (estimate->runs->len > 1 && (shortfall->unseen > 0 || samples < NEARLY_ALL * shortfall->due))
-        g_string_append_printf(words, "%s: ", run->profile->name);
-    if (shortfall->cause == SHORTFALL_LOST)
-        g_string_append_printf(words,
-                               "The profiler lost %s of %s samples; a larger buffer or a lower rate would keep them. ",
-                               count_text(run->profile->lost).text, count_text(samples + run->profile->lost).text);
-    else if (shortfall->cause == SHORTFALL_STALL)
-        g_string_append_printf(words, "The sampler stalled for %s of the time, longest just after %s. ", unseen.text,
-                               before);
-    else if (shortfall->cause == SHORTFALL_GAPS)
-        g_string_append_printf(words,
-                               "Long gaps take %s of the time: the recording was switched off, or the program was "
-                               "waiting, which --cpu-time would confirm. ",
-                               unseen.text);
-    else if (shortfall->cause == SHORTFALL_TASKS)
-        g_string_append_printf(words,
-                               "perf misses the first period of each of the %s; a higher rate, or perf record -a, "
-                               "would see more of them. ",
-                               counted((double)run->threads, "thread").text);
-    else if (samples >= NEARLY_ALL * shortfall->due)
-        g_string_append(words, "The samples that were due arrived. ");
-    else if (by_tick)
-        g_string_append_printf(words,
-                               "%s samples were due and %s arrived: they wait for a %s tick, which limits the rate. ",
-                               due.text, got.text, seconds_text(run->timing.tick_ns / 1e9).text);
-    else if (shortfall->cause == SHORTFALL_CPU_TIME)
-        g_string_append_printf(words,
-                               "%s samples were due and %s arrived. Likely causes are a timer that the kernel's tick "
-                               "limits, one timer for many threads, and threads that end before their first sample. ",
-                               due.text, got.text);
-    else if (run->profile->cpu_time_ns > 0)
-        g_string_append_printf(words, "%s samples were due and %s arrived, which is within chance. ", due.text,
-                               got.text);
-    else
-        g_string_append_printf(
-            words, "%s samples were due if the program never waited, and %s arrived; --cpu-time would check the rest. ",
-            due.text, got.text);
-    if (shortfall->unseen > 1 - NEARLY_ALL)
-        g_string_append_printf(words, "The intervals allow for the unseen %s being in any function. ",
-                               percent_text(estimate->unseen).text);
-    return shortfall->cause != SHORTFALL_NONE || (by_tick && samples < NEARLY_ALL * shortfall->due);
-}
-
 static void append_length_needed(GString *words, const Estimate *estimate, double precision) {
     double growth = estimate->growth;
     if (growth <= 1) {
@@ -246,7 +145,7 @@ static const Share *top_of_work(GString *words, const Estimate *estimate) {
     double idle = 0, all = 0;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < estimate->runs->len; i++) {
-        const Profile *profile = ((Analysis *)estimate->runs->pdata[i])->profile;
+        const Profile *profile = run_at(estimate->runs, i)->profile;
         idle += profile->idle.weight;
         all += profile->total.weight;
         g_autoptr(GList) own = g_hash_table_get_keys(profile->idle_functions);
@@ -263,7 +162,7 @@ static const Share *top_of_work(GString *words, const Estimate *estimate) {
 static void conclude(Report *report, const Estimate *estimate, const char *shortfall, double precision) {
     const Analysis *cut = NULL;
     for (size_t i = estimate->runs->len; i-- > 0;)
-        if (((Analysis *)estimate->runs->pdata[i])->cut_depth) cut = estimate->runs->pdata[i];
+        if (run_at(estimate->runs, i)->cut_depth) cut = estimate->runs->pdata[i];
     g_autoptr(GString) words = g_string_new(shortfall);
     if (cut)
         g_string_append_printf(words,

@@ -40,23 +40,14 @@ static GArray *looks_new(const Flame *flame) {
     return looks;
 }
 
-static void append_range(GString *note, Interval interval) {
-    g_string_append(note, range_text(interval).text);
-}
-
-static bool may_be_phases(const Estimate *estimate) {
-    return estimate->runs->len == 1 && estimate->widened && estimate->suspect->dependence.sign == SIGN_STAYS;
-}
-
 static FrameLook share_look(const Estimate *estimate, const Share *share, double confidence) {
     GString *note = g_string_new(NULL);
-    g_string_printf(note, "%s (%s)\n%s interval: ", percent_text(share->share).text,
-                    counted(round(share->samples), "sample").text, percent_text(confidence).text);
-    append_range(note, share->interval);
-    if (may_be_phases(estimate) || estimate->neediest->shortfall.cause == SHORTFALL_GAPS) {
-        g_string_append_printf(note, "\nif %s: ", may_be_phases(estimate) ? "phases" : "waits");
-        append_range(note, share->narrow);
-    }
+    g_string_printf(note, "%s (%s)\n%s interval: %s", percent_text(share->share).text,
+                    counted(round(share->samples), "sample").text, percent_text(confidence).text,
+                    range_text(share->interval).text);
+    if (may_be_phases(estimate) || may_be_waits(estimate))
+        g_string_append_printf(note, "\nif %s: %s", may_be_phases(estimate) ? "phases" : "waits",
+                               range_text(share->narrow).text);
     return (FrameLook){paint_of(share, confidence), share->share, note};
 }
 
@@ -74,8 +65,7 @@ static void note_doubts(GPtrArray *notes, const Estimate *estimate) {
         g_string_append_printf(words, "%s of the time is unseen. ", percent_text(estimate->unseen).text);
     const Analysis *most_cut = estimate->runs->pdata[0];
     for (size_t i = 1; i < estimate->runs->len; i++)
-        if (((Analysis *)estimate->runs->pdata[i])->cut_share > most_cut->cut_share)
-            most_cut = estimate->runs->pdata[i];
+        if (run_at(estimate->runs, i)->cut_share > most_cut->cut_share) most_cut = run_at(estimate->runs, i);
     if (most_cut->cut_depth)
         g_string_append_printf(words, "%s%s of the stacks seem cut at %zu frames, and may belong under any frame. ",
                                estimate->runs->len > 1 ? "In one run, " : "", percent_text(most_cut->cut_share).text,
@@ -93,7 +83,7 @@ static void note_hidden(GPtrArray *notes, const FrameTree *tree) {
 
 static char *runs_words(const GPtrArray *runs, size_t first, size_t count) {
     if (count > 1) return g_strdup(counted((double)count, "run").text);
-    g_autofree char *file = g_path_get_basename(((Analysis *)runs->pdata[first])->profile->name);
+    g_autofree char *file = g_path_get_basename(run_at(runs, first)->profile->name);
     return text_fitted(file, 26);
 }
 

@@ -4,6 +4,7 @@
 #include "base/arithmetic.h"
 #include "estimators/timers.h"
 #include "experiments/analyze/staggered.h"
+#include "samples/cut_stacks.h"
 
 // A suspected lock at least doubles an interval.
 #define SUSPECT_EFFECT 4

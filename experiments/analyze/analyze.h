@@ -27,6 +27,10 @@ Analysis *analysis_read(Input *input, const ProfileRequest *request, double conf
 void analysis_free(Analysis *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
 
+static inline const Analysis *run_at(const GPtrArray *runs, size_t index) {
+    return runs->pdata[index];
+}
+
 // The same run under other labels, such as frames. `view` is its profile with the stacks that they are of. The result
 // owns only its shares.
 Analysis analysis_relabel(const Analysis *run, Profile *view, const Labels *labels, Confidence confidence);

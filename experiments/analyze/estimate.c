@@ -5,8 +5,6 @@
 //
 // What that holds beyond sampling noise is raised by (t / z)^2. Runs whose sampled points stood still can agree by
 // chance, so they keep the part 1 - (risk / 2)^(1 / k) of their doubt: Clopper and Pearson's bound for k of k.
-//
-// Where a share u of the time is unseen, an interval (l, h) becomes (l (1 - u), h (1 - u) + u) (Manski 1989).
 #include "experiments/analyze/estimate.h"
 
 #include "base/arithmetic.h"
@@ -20,71 +18,81 @@ static double weight_of(const Estimate *estimate, const Analysis *run) {
                                 : samples / estimate->samples;
 }
 
+// What the runs that show a function add up to, beyond its Share.
 typedef struct {
     double squares, products; // sum(w^2 p^2) and sum(w^2 p)
+    double reciprocal;        // sum(w^2 / n) for its own weighted samples n, less that for the runs' effective samples
 } Spread;
 
-static Dependence pool(Estimate *estimate, Confidence confidence) {
-    size_t runs = estimate->runs->len;
-    bool randomised = true;
-    double weights = 0, reciprocal = 0, doubt = 0, cut = 0;
+typedef struct {
+    GHashTable *number_of_name; // a function's place in the shares and the spreads, from 1
+    GArray *spreads;
+    double squared_weights, reciprocal; // sum(w^2), and sum(w^2 / n) for the runs' effective samples n
+    double cut;                         // the share that may belong to a function that no run shows
+    double doubt;                       // the widest margin of a run whose sampled points stood still
+    bool randomised;
+} Pool;
+
+static void add_run(Pool *pool, GArray *shares, const Analysis *run, double weight) {
+    double cut = run->cut_share + run->first_share, samples = effective_samples(run->profile->total);
+    pool->cut += weight * cut;
+    pool->squared_weights += square(weight);
+    pool->reciprocal += square(weight) / samples;
+    pool->randomised &= timing_is_randomised(&run->timing);
+    if (run->dependence.standing)
+        pool->doubt = fmax(pool->doubt, fmin(run->dependence.margin + 1 / sqrt(run->dependence.most_samples), 1));
+    for (size_t i = 0; i < run->shares->len; i++) {
+        const Share *own = &g_array_index(run->shares, Share, i);
+        size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(pool->number_of_name, own->name));
+        if (number == 0) {
+            number = g_array_append_vals(shares, &(Share){.name = own->name}, 1)->len;
+            g_array_set_size(pool->spreads, number);
+            g_hash_table_insert(pool->number_of_name, (char *)own->name, GSIZE_TO_POINTER(number));
+        }
+        Share *share = &g_array_index(shares, Share, number - 1);
+        share->samples += own->samples;
+        share->share = fmin(share->share + weight * own->share, 1);
+        share->cut += weight * (own->cut - cut);
+        share->first += weight * own->first;
+        share->effect += weight * fmax(own->effect - 1, 0);
+        Spread *spread = &g_array_index(pool->spreads, Spread, number - 1);
+        spread->squares += square(weight * own->share);
+        spread->products += square(weight) * own->share;
+        spread->reciprocal += square(weight) * (1 / own->weighted_samples - 1 / samples);
+    }
+}
+
+static Dependence pool_runs(Estimate *estimate, Confidence confidence) {
     g_autoptr(GHashTable) number_of_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) spreads = g_array_new(false, true, sizeof(Spread));
-    for (size_t i = 0; i < runs; i++) {
-        const Analysis *run = estimate->runs->pdata[i];
-        double weight = weight_of(estimate, run);
-        double own_cut = run->cut_share + run->first_share;
-        cut += weight * own_cut;
-        weights += square(weight);
-        reciprocal += square(weight) / effective_samples(run->profile->total);
-        randomised &= timing_is_randomised(&run->timing);
-        if (run->dependence.standing)
-            doubt = fmax(doubt, fmin(run->dependence.margin + 1 / sqrt(run->dependence.most_samples), 1));
-        for (const Share *own = &g_array_index(run->shares, Share, 0), *end = own + run->shares->len; own < end;
-             own++) {
-            size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(number_of_name, own->name));
-            if (number == 0) {
-                number = g_array_append_vals(estimate->shares, &(Share){.name = own->name}, 1)->len;
-                g_array_set_size(spreads, number);
-                g_hash_table_insert(number_of_name, (char *)own->name, GSIZE_TO_POINTER(number));
-            }
-            Share *share = &g_array_index(estimate->shares, Share, number - 1);
-            Spread *spread = &g_array_index(spreads, Spread, number - 1);
-            share->samples += own->samples;
-            share->share = fmin(share->share + weight * own->share, 1);
-            share->cut += weight * (own->cut - own_cut);
-            share->first += weight * own->first;
-            share->effect += weight * fmax(own->effect - 1, 0);
-            share->weighted_samples +=
-                square(weight) * (1 / own->weighted_samples - 1 / effective_samples(run->profile->total));
-            *spread =
-                (Spread){spread->squares + square(weight * own->share), spread->products + square(weight) * own->share};
-        }
-    }
-    double k = (double)runs, risk = (1 - confidence.level) / 2, t = gsl_cdf_tdist_Qinv(risk, k - 1);
+    Pool pool = {number_of_name, spreads, .randomised = true};
+    for (size_t i = 0; i < estimate->runs->len; i++)
+        add_run(&pool, estimate->shares, run_at(estimate->runs, i), weight_of(estimate, run_at(estimate->runs, i)));
+    double k = estimate->runs->len, risk = (1 - confidence.level) / 2, t = gsl_cdf_tdist_Qinv(risk, k - 1);
     for (size_t i = 0; i < estimate->shares->len; i++) {
         Share *share = &g_array_index(estimate->shares, Share, i);
         Spread spread = g_array_index(spreads, Spread, i);
-        double p = share->share, variance = k / (k - 1) * (spread.squares - 2 * p * spread.products + p * p * weights);
-        share->cut += cut;
-        share->weighted_samples = 1 / (reciprocal + share->weighted_samples);
+        double p = share->share;
+        double variance = k / (k - 1) * (spread.squares - 2 * p * spread.products + p * p * pool.squared_weights);
+        share->cut += pool.cut;
+        share->weighted_samples = 1 / (pool.reciprocal + spread.reciprocal);
         double excess = variance * share->weighted_samples / (p * (1 - p) + DBL_EPSILON) - 1;
-        share->effect = randomised ? 1 + share->effect : 1 + square(t / confidence.z) * fmax(excess, 0);
+        share->effect = pool.randomised ? 1 + share->effect : 1 + square(t / confidence.z) * fmax(excess, 0);
     }
     shares_sort(estimate->shares);
-    estimate->effective_samples = 1 / reciprocal;
+    estimate->effective_samples = 1 / pool.reciprocal;
     // What a lock does to one share it can do to any, even one that it has hidden in every run.
     const Share *top = shares_nearest_half(estimate->shares);
     return (Dependence){.most_samples = estimate->suspect ? top->weighted_samples / top->effect : INFINITY,
-                        .margin = doubt * (1 - pow(risk, 1 / k)),
-                        .standing = doubt > 0};
+                        .margin = pool.doubt * (1 - pow(risk, 1 / k)),
+                        .standing = pool.doubt > 0};
 }
 
 static Interval interval_of(const Share *share, double effect, const Dependence *dependence, double unseen, double z) {
-    double samples = share->weighted_samples, most = fmin(share->share + share->cut, 1);
-    return (Interval){robust_interval(fmax(share->share - share->first, 0), samples, effect, dependence, z).low *
-                          (1 - unseen),
-                      1 - (1 - robust_interval(most, samples, effect, dependence, z).high) * (1 - unseen)};
+    double least = fmax(share->share - share->first, 0), most = fmin(share->share + share->cut, 1);
+    Interval seen = {robust_interval(least, share->weighted_samples, effect, dependence, z).low,
+                     robust_interval(most, share->weighted_samples, effect, dependence, z).high};
+    return interval_with_unseen(seen, unseen);
 }
 
 Estimate *estimate_new(const GPtrArray *runs, double level, double precision) {
@@ -112,7 +120,7 @@ Estimate *estimate_new(const GPtrArray *runs, double level, double precision) {
     estimate->unseen = 1 - estimate->samples / due;
 
     if (runs->len == 1) g_array_append_vals(estimate->shares, first->shares->data, first->shares->len);
-    Dependence dependence = runs->len == 1 ? first->dependence : pool(estimate, confidence);
+    Dependence dependence = runs->len == 1 ? first->dependence : pool_runs(estimate, confidence);
     estimate->widened =
         apply_dependence(estimate->shares, &dependence, confidence) && (runs->len > 1 || first->suspected);
     estimate->standing = dependence.standing && dependence.margin > confidence.z / sqrt(estimate->effective_samples);

@@ -22,3 +22,13 @@ typedef struct {
 Estimate *estimate_new(const GPtrArray *runs, double confidence, double precision);
 void estimate_free(Estimate *estimate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Estimate, estimate_free)
+
+// A lone run that fits two stories: long phases, or a lock.
+static inline bool may_be_phases(const Estimate *estimate) {
+    return estimate->runs->len == 1 && estimate->widened && estimate->suspect->dependence.sign == SIGN_STAYS;
+}
+
+// Long gaps fit two as well: waits, or a recording that was switched off.
+static inline bool may_be_waits(const Estimate *estimate) {
+    return estimate->neediest->shortfall.cause == SHORTFALL_GAPS;
+}

@@ -89,7 +89,7 @@ void compared_runs_free(ComparedRuns *runs) {
 
 const Profile *profile_without_period(const GPtrArray *analyses) {
     for (size_t i = 0; i < analyses->len; i++) {
-        const Profile *profile = ((const Analysis *)analyses->pdata[i])->profile;
+        const Profile *profile = run_at(analyses, i)->profile;
         if (profile->period_ns == 0) return profile;
     }
     return NULL;

@@ -127,8 +127,7 @@ FrameTree *frame_tree_new(const GPtrArray *runs, size_t before_count) {
     double sides = before_count < runs->len ? 2 : 1;
     for (size_t i = 0; i < runs->len; i++) {
         double weight = 1 / sides / (double)(i < before_count ? before_count : runs->len - before_count);
-        g_ptr_array_add(tree->placements,
-                        merge_run(tree->stacks, merged, ((Analysis *)runs->pdata[i])->profile, weight));
+        g_ptr_array_add(tree->placements, merge_run(tree->stacks, merged, run_at(runs, i)->profile, weight));
     }
     Node *nodes = &g_array_index(merged, Node, 0);
     add_up_callees(tree->stacks, nodes);
@@ -136,7 +135,7 @@ FrameTree *frame_tree_new(const GPtrArray *runs, size_t before_count) {
     list_frames(tree, nodes);
     for (size_t i = 0; i < runs->len; i++) {
         Placement *placement = tree->placements->pdata[i];
-        for (size_t left = stacks_count(((Analysis *)runs->pdata[i])->profile->stacks); left > 0; left--, placement++)
+        for (size_t left = stacks_count(run_at(runs, i)->profile->stacks); left > 0; left--, placement++)
             placement->frame = nodes[placement->stack].frame;
     }
     return tree;
