@@ -19,6 +19,10 @@
 // The practical range ends at this share of the rise. The top itself is too flat to place.
 #define RANGE_LEVEL 0.8
 
+// A lag that is no stride is given up after about this many differing pairs.
+#define DIFFERING_TO_GIVE_UP (CLEARLY_UNDER * square(STANDARD_ERRORS / (1 - CLEARLY_UNDER)))
+
+enum { FEWEST_LAGS_BY_EDGES = 1024 };
 enum { BLOCK = 128, LONGEST_BLOCK = 31 * BLOCK, MOST_COMPARED_LABELS = 12 };
 
 typedef uint8_t Bytes __attribute__((vector_size(32), aligned(1), may_alias));
@@ -123,11 +127,76 @@ static bool moves_only_in_jumps(const Sequence *sequence, size_t stride, double 
     return stride > 1 && 2 * changed < blocks && differing > (double)(changed * sequence->kinds);
 }
 
+typedef struct {
+    size_t place;
+    Symbol from, to;
+} Edge;
+
+// With more, comparing gives up on a lag sooner than their pairs are gone through.
+static size_t most_edges(double length) {
+    return (size_t)cbrt(3 * length * length);
+}
+
+// Where the symbol changes, with blanks before and after the sequence.
+static GArray *list_edges(const Sequence *sequence, size_t most) {
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
+    const Symbol *symbols = sequence->symbols;
+    Symbol before = SYMBOL_BLANK;
+    for (size_t i = 0; i <= sequence->length; i++) {
+        Symbol symbol = i < sequence->length ? symbols[i] : SYMBOL_BLANK;
+        if (symbol != before && g_array_append_vals(edges, &(Edge){i, before, symbol}, 1)->len > most) return NULL;
+        while (i + 17 <= sequence->length && memcmp(symbols + i, symbols + i + 1, 16) == 0) i += 16;
+        before = symbol;
+    }
+    return g_steal_pointer(&edges);
+}
+
+INLINE int present(Symbol symbol) {
+    return symbol != SYMBOL_BLANK;
+}
+
+INLINE int alike(Symbol a, Symbol b) {
+    return a == b && present(a);
+}
+
+// Both counts are piecewise linear in the lag, and bend only at the distance between two edges. So where edges are few,
+// their pairs give every lag's counts for less than comparing would. Otherwise this returns NULL.
+static Pairs *compare_by_edges(const Sequence *sequence, size_t longest) {
+    g_autoptr(GArray) list = longest < FEWEST_LAGS_BY_EDGES ? NULL : list_edges(sequence, most_edges((double)sequence->length));
+    if (!list) return NULL;
+    // The bend at each lag is kept one further on, where it first shows.
+    Pairs *at = g_new0(Pairs, longest + 1);
+    const Edge *edges = &g_array_index(list, Edge, 0), *end = edges + list->len;
+    for (const Edge *a = edges; a < end; a++)
+        for (const Edge *b = a; b < end && b->place - a->place < longest; b++) {
+            int pairs = (present(a->to) - present(a->from)) * (present(b->to) - present(b->from));
+            int same = alike(a->to, b->to) - alike(a->to, b->from) - alike(a->from, b->to) + alike(a->from, b->from);
+            // Half of the bend at lag 0 belongs to the negative lags.
+            double weight = a == b ? 0.5 : 1;
+            at[b->place - a->place + 1].pairs -= weight * pairs;
+            at[b->place - a->place + 1].differing -= weight * (pairs - same);
+        }
+    at[0].pairs = sequence->samples;
+    Pairs slope = {0, 0};
+    for (size_t lag = 1; lag <= longest; lag++) {
+        slope = (Pairs){slope.pairs + at[lag].pairs, slope.differing + at[lag].differing};
+        at[lag] = (Pairs){at[lag - 1].pairs + slope.pairs, at[lag - 1].differing + slope.differing};
+    }
+    return at;
+}
+
+double strides_work(double length, double longest, double sill) {
+    double compared = fmin(DIFFERING_TO_GIVE_UP / sill, length), edges = sill * length;
+    bool by_edges = longest >= FEWEST_LAGS_BY_EDGES && edges < (double)most_edges(length);
+    return longest * (by_edges ? 4 + 3 * square(edges) / length : compared / 64);
+}
+
 size_t find_strides(const Sequence *sequence, size_t longest, Stride *strides) {
     size_t count = 0;
     double best = sequence->sill;
+    g_autofree Pairs *known = best > 0 ? compare_by_edges(sequence, longest) : NULL;
     for (size_t lag = 1; lag <= longest && best > 0 && count < MOST_STRIDES; lag++) {
-        Pairs found = compare_at(sequence, lag, lag == 1 ? 1 : CLEARLY_UNDER * best);
+        Pairs found = known ? known[lag] : compare_at(sequence, lag, lag == 1 ? 1 : CLEARLY_UNDER * best);
         double expected = best * found.pairs;
         if (found.differing >= fmin(lag == 1 ? expected : CLEARLY_UNDER * expected,
                                     expected - STANDARD_ERRORS * sqrt(expected * (1 - best))))

@@ -39,3 +39,6 @@ enum { MOST_STRIDES = 32 };
 
 // The strides up to `longest`, shortest first. Returns their number.
 size_t find_strides(const Sequence *sequence, size_t longest, Stride *strides);
+
+// About how many nanoseconds that takes; see sim/work.h.
+double strides_work(double length, double longest, double sill);

@@ -14,8 +14,9 @@ typedef struct {
     double time, hits, passes_with_hits;
 } Sum;
 
-typedef struct {
+typedef struct PassLog {
     Latency *latency;
+    const struct PassLog *cycle; // the passes of one cycle, where the program repeats and that is worth knowing
     const IndexedTimeline *timeline;
     const Setup *setup;
     Time deadline;
@@ -85,13 +86,42 @@ static void add_segment(PassLog *passes) {
     passes->time[label == LABEL_NONE ? unlabelled(passes) : total(passes)] += length;
 }
 
-static void next_segment(PassLog *passes) {
+// At the start of a pass, goes past the whole cycles that end by `time`. They have no samples, so all are alike.
+static void skip_cycles(PassLog *passes, Time time) {
+    const PassLog *cycle = passes->cycle;
+    Time length = guide_length(&passes->timeline->times), duration = passes->setup->duration;
+    if (time - passes->begin < length) return;
+    __int128 stretch = (__int128)passes->begin * LATENCY_STRETCHES / duration;
+    if (passes->first_run) time = MIN(time, (Time)((stretch + 1) * duration / LATENCY_STRETCHES));
+    Time count = (time - passes->begin) / length;
+    if (count <= 0) return;
+    Latency *latency = passes->latency;
+    double times = (double)count;
+    latency->passes += times * cycle->latency->passes;
+    latency->late_passes += times * cycle->latency->late_passes;
+    latency->longest = fmax(latency->longest, cycle->latency->longest);
+    if (passes->first_run) latency->slowest[stretch] = fmax(latency->slowest[stretch], cycle->latency->longest);
+    for (Time i = 0; i < count && passes->lengths->len < MOST_KEPT_PASSES; i++)
+        g_array_append_vals(passes->lengths, cycle->lengths->data, cycle->lengths->len);
+    passes->punctual_passes += times * cycle->punctual_passes;
+    passes->late_passes += times * cycle->late_passes;
+    for (size_t i = 0; i <= total(passes); i++) {
+        passes->punctual[i].time += times * cycle->punctual[i].time;
+        passes->late[i].time += times * cycle->late[i].time;
+    }
+    walker_postpone(passes->walker, count * length);
+    passes->begin = passes->end = passes->walker->segment.begin;
+}
+
+// No sample comes before `quiet_until`.
+static void next_segment(PassLog *passes, Time quiet_until) {
     Walker *walker = passes->walker;
     walker_next(walker);
     if (walker->passes != passes->number) {
         end_pass(passes);
         passes->number = walker->passes;
         passes->begin = passes->end = walker->segment.begin;
+        if (passes->cycle) skip_cycles(passes, quiet_until);
     }
     add_segment(passes);
     if (++passes->segments % SEGMENTS_BETWEEN_POLLS == 0)
@@ -102,7 +132,7 @@ static void next_segment(PassLog *passes) {
 static void add_sample(void *context, const SimulatedSample *sample) {
     PassLog *passes = context;
     Time time = MIN(sample->program_time, passes->setup->duration - 1);
-    while (passes->walker->segment.end <= time && !passes->stopped) next_segment(passes);
+    while (passes->walker->segment.end <= time && !passes->stopped) next_segment(passes, time);
     labels_credit(passes->timeline->labels, sample->label, 1, passes->all_hits);
     passes->all_hits[total(passes)]++;
     if (is_waiting(passes) || time < sample->program_time) return;
@@ -123,11 +153,57 @@ static bool follow_trial(PassLog *passes, const Study *study, uint64_t trial, GE
     passes->begin = passes->end = setup->phase == 0 ? 0 : -1;
     add_segment(passes);
     if (!replay_trial(study, setup, trial, add_sample, passes, passes->progress, error)) return false;
-    while (passes->begin < setup->duration && !passes->stopped) next_segment(passes);
+    while (passes->begin < setup->duration && !passes->stopped) next_segment(passes, setup->duration - 1);
     passes->begin = -1;
     end_pass(passes);
     passes->walker = NULL;
     return (!passes->stopped && progress_report(passes->progress, 1)) || fail_cancelled(error);
+}
+
+static PassLog pass_log_new(const IndexedTimeline *timeline, const Setup *setup, Time deadline) {
+    size_t functions = timeline->labels->function_count, slots = functions + 2;
+    Latency *latency = g_malloc0(sizeof(Latency) + functions * sizeof(LateFunction));
+    *latency = (Latency){.longest = NAN, .function_count = functions};
+    for (size_t i = 0; i < LATENCY_STRETCHES; i++) latency->slowest[i] = NAN;
+    return (PassLog){.latency = latency,
+                     .timeline = timeline,
+                     .setup = setup,
+                     .deadline = deadline,
+                     .time = g_new0(uint64_t, slots),
+                     .hits = g_new0(uint64_t, slots),
+                     .lengths = g_array_new(false, false, sizeof(double)),
+                     .all_hits = g_new0(uint64_t, slots),
+                     .punctual = g_new0(Sum, slots),
+                     .late = g_new0(Sum, slots)};
+}
+
+static void pass_log_clear(PassLog *passes) {
+    g_free(passes->latency);
+    g_free(passes->time);
+    g_free(passes->hits);
+    g_array_unref(passes->lengths);
+    g_free(passes->all_hits);
+    g_free(passes->punctual);
+    g_free(passes->late);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PassLog, pass_log_clear)
+
+// Skipping needs a cycle to spare on each side.
+static bool cycles_can_be_skipped(const Workload *workload, Time duration) {
+    return workload_has_timeline(workload) && timeline_length(&workload->timeline) < duration / 3;
+}
+
+// The first pass is left out, as in a trial, and its twin in the next cycle is taken.
+static void log_one_cycle(PassLog *cycle) {
+    const Workload *workload = cycle->timeline->workload;
+    g_autoptr(Walker) walker = cycle->walker = walker_new(workload, cycle->timeline->counter);
+    walker_start_at(walker, (Random){0}, 0);
+    cycle->number = walker->passes;
+    cycle->begin = -1;
+    while (cycle->begin < 0) next_segment(cycle, 0);
+    for (uint64_t end = cycle->number + workload->cycle_passes; cycle->number < end;) next_segment(cycle, 0);
+    cycle->walker = NULL;
 }
 
 static Figure share_of(double part, double whole) {
@@ -166,9 +242,14 @@ static void conclude(const PassLog *passes) {
         latency->cause = unlabelled(passes);
 }
 
-static double walking_work(const Workload *workload, Time duration, size_t functions) {
-    double walked = (double)duration + workload->longest_pass + (double)timeline_length(&workload->timeline) / 2;
-    return SEGMENT_WORK * workload_segments_in(workload, walked) + walked / workload->mean_pass * 3 * (double)functions;
+static double walking_work(const IndexedTimeline *timeline, const Setup *setup) {
+    const Workload *workload = timeline->workload;
+    double cycle = (double)timeline_length(&workload->timeline), walked = (double)setup->duration;
+    if (cycles_can_be_skipped(workload, setup->duration))
+        walked = fmin(walked, (setup_mean_slots(setup, timeline) + LATENCY_STRETCHES) * cycle);
+    walked += workload->longest_pass + cycle / 2;
+    return SEGMENT_WORK * workload_segments_in(workload, walked) +
+           walked / workload->mean_pass * 3 * (double)(timeline->labels->function_count + 2);
 }
 
 Latency *study_latency(const Study *study, const Setup *setup, Time deadline, uint64_t trials, Progress progress,
@@ -176,29 +257,17 @@ Latency *study_latency(const Study *study, const Setup *setup, Time deadline, ui
     double work;
     if (!replay_work(study, setup, &work, error)) return NULL;
     const IndexedTimeline *timeline = study_timeline(study, &setup->sampler, NULL);
-    size_t functions = timeline->labels->function_count, slots = functions + 2;
-    if (!affordable_replays(study, work + walking_work(study->workload, setup->duration, slots), &trials, error))
-        return NULL;
-    g_autofree Latency *latency = g_malloc0(sizeof(Latency) + functions * sizeof(LateFunction));
-    *latency = (Latency){.trials = trials, .longest = NAN, .function_count = functions};
-    for (size_t i = 0; i < LATENCY_STRETCHES; i++) latency->slowest[i] = NAN;
-    g_autofree uint64_t *counts = g_new0(uint64_t, 3 * slots);
-    g_autofree Sum *sums = g_new0(Sum, 2 * slots);
-    g_autoptr(GArray) lengths = g_array_new(false, false, sizeof(double));
-    PassLog passes = {.latency = latency,
-                      .timeline = timeline,
-                      .setup = setup,
-                      .deadline = deadline,
-                      .time = counts,
-                      .hits = counts + slots,
-                      .lengths = lengths,
-                      .all_hits = counts + 2 * slots,
-                      .punctual = sums,
-                      .late = sums + slots};
+    if (!affordable_replays(study, work + walking_work(timeline, setup), &trials, error)) return NULL;
+    g_auto(PassLog) passes = pass_log_new(timeline, setup, deadline), cycle = pass_log_new(timeline, setup, deadline);
+    passes.latency->trials = trials;
+    if (cycles_can_be_skipped(study->workload, setup->duration)) {
+        log_one_cycle(&cycle);
+        passes.cycle = &cycle;
+    }
     for (uint64_t trial = 0; trial < trials; trial++) {
         passes.progress = progress_part(progress, (double)trial, (double)trials);
         if (!follow_trial(&passes, study, trial, error)) return NULL;
     }
     conclude(&passes);
-    return g_steal_pointer(&latency);
+    return g_steal_pointer(&passes.latency);
 }

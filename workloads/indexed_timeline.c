@@ -86,6 +86,26 @@ static void index_timeline(IndexedTimeline *timeline) {
     timeline->ticks = guide_new(timeline->tick_ends, count);
 }
 
+static void survey_holds(IndexedTimeline *timeline) {
+    const Workload *workload = timeline->workload;
+    double times[2] = {0, 0};
+    for (size_t i = 0; i < workload->activities->len; i++)
+        times[is_readable(timeline->counter, workload_activity(workload, i))] += workload->mean_time[i];
+    timeline->readable_share = times[true] / (times[true] + times[false]);
+    if (!workload_has_timeline(workload) || times[true] == 0 || times[false] == 0) return;
+    size_t count = timeline->times.count;
+    timeline->holds = g_new(Time, count);
+    // Backward, and twice round, since the last segments wait for the next cycle.
+    Time hold = 0;
+    for (int round = 0; round < 2; round++)
+        for (size_t i = count; i-- > 0;) {
+            Time length = timeline->times.ends[i] - guide_begin(&timeline->times, i);
+            bool frees = length > 0 && is_readable(timeline->counter, workload_activity(workload, timeline->activities[i]));
+            timeline->holds[i] = hold;
+            hold = frees ? 0 : hold + length;
+        }
+}
+
 static bool build(IndexedTimeline *timeline, Metric metric, bool inclusive, GError **error) {
     const Workload *workload = timeline->workload;
     if (metric.clock == CLOCK_EVENT && !find_event(workload, metric.event, &timeline->counter.event, error))
@@ -103,6 +123,7 @@ static bool build(IndexedTimeline *timeline, Metric metric, bool inclusive, GErr
         return fail_input(error, "--event: one cycle of this workload makes over %s events",
                           count_text((double)LONGEST_TIME / EVENT).text);
     if (workload_has_timeline(workload)) index_timeline(timeline);
+    survey_holds(timeline);
     if (workload_is_trace(workload) && workload_has_timeline(workload)) timeline->rhythm = trace_rhythm(workload);
     return true;
 }
@@ -123,6 +144,7 @@ void indexed_timeline_free(IndexedTimeline *timeline) {
     guide_clear(&timeline->times);
     guide_clear(&timeline->ticks);
     g_free(timeline->tick_ends);
+    g_free(timeline->holds);
     g_free(timeline->checkpoints);
     g_free(timeline->cycle_ticks);
     g_free(timeline);

@@ -13,6 +13,7 @@ typedef struct {
     Label *true_label;       // by activity; LABEL_NONE where its ticks count toward no share
     Label *sample_label;     // by activity; LABEL_NONE where a sample is discarded
     bool hides_idle;         // some activity is blocked and has no label
+    double readable_share;   // of the time, in which a sample can be taken
     double mean_ticks;       // in a mean pass
     double counted_ticks;    // those of them that count toward a share
     double *long_run_shares; // by function; as exact as the workload's mean_time
@@ -21,6 +22,7 @@ typedef struct {
     Time rhythm;                // a trace's; see trace_rhythm
     Guide times, ticks;
     Time *tick_ends;
+    Time *holds; // by segment, from its end to the next readable one. NULL unless some are readable and some not
     // Ticks by function, then their total, before every `checkpoint_stride`-th segment and at the cycle's end.
     uint64_t *checkpoints, *cycle_ticks;
     size_t checkpoint_stride;

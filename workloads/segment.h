@@ -36,6 +36,11 @@ static inline Time counter_ticks(Counter counter, const Activity *activity, Time
     return activity->run_time ? length / activity->run_time * each : each;
 }
 
+// Whether a sample can be taken during an activity. One that cannot is held until it can.
+static inline bool is_readable(Counter counter, const Activity *activity) {
+    return !activity->uninterruptible && !(counter.clock == CLOCK_CPU && activity->blocked);
+}
+
 // The ticks counted by `time`, which lies in the segment. Events are spread evenly through it.
 static inline Time segment_ticks_at(const Segment *segment, Time time) {
     Time length = segment->end - segment->begin, ticks = segment->ticks_end - segment->ticks_begin;

@@ -74,24 +74,44 @@ static void cross_runs(Walker *walker, const Step *step, uint64_t runs) {
     }
 }
 
+// How many of the next runs of a constant step go by before one that has a leaf, or on request a readable one.
+static double runs_before_leaf(const Walker *walker, const Step *step, bool readable) {
+    if (!step->steps) {
+        const Activity *activity = workload_activity(walker->workload, step->activity);
+        bool counts = step->time.first > 0 ? !readable || is_readable(walker->counter, activity)
+                                           : !readable && counter_ticks(walker->counter, activity, 0) > 0;
+        return counts ? 0 : INFINITY;
+    }
+    double fewest = INFINITY;
+    for (size_t i = 0; i < step->steps->len && fewest > 0; i++) {
+        const Step *inner = step_in(step, i);
+        double turns = __builtin_floor(runs_before_leaf(walker, inner, readable) / (double)inner->repeat);
+        fewest = MIN(fewest, (turns + 1) * (double)inner->every - 1 - (double)walker->visits[inner->number]);
+    }
+    return fewest;
+}
+
 // Between two runs of a constant caller, crosses many that end before both limits. Returns how many.
 static uint64_t stride(Walker *walker, const WalkerFrame *frame, Time time, Time ticks) {
     const double margin = 1 - 1e-12; // for rounding in measure_runs
     Extent room = {((double)time - (double)walker->segment.end) * margin,
                    ((double)ticks - (double)walker->segment.ticks_end) * margin};
-    if (measure_runs(walker, frame->step, 1).time > room.time) return 0;
     double runs = (double)MIN(frame->runs_left - 1, (uint64_t)1 << 52);
-    for (int tries = 0; runs >= 1; tries++) {
+    // Where every step is rare, most runs are empty, and guesses from the mean would only creep up on the next.
+    double empty = fmin(runs_before_leaf(walker, frame->step, false), runs);
+    Extent least = measure_runs(walker, frame->step, empty + 1);
+    if (least.time > room.time || least.ticks > room.ticks) runs = empty;
+    if (runs > empty && walker->seeks_readable) runs = fmin(runs, runs_before_leaf(walker, frame->step, true));
+    for (int tries = 0; runs > empty; tries++) {
         Extent extent = measure_runs(walker, frame->step, runs);
-        if (extent.time <= room.time && extent.ticks <= room.ticks) {
-            cross_runs(walker, frame->step, (uint64_t)runs);
-            return (uint64_t)runs;
-        }
+        if (extent.time <= room.time && extent.ticks <= room.ticks) break;
         double fit = MIN(extent.time > room.time ? room.time / extent.time : 1,
                          extent.ticks > room.ticks ? room.ticks / extent.ticks : 1);
         runs = fit > 0 ? __builtin_floor(runs * MIN(fit, tries < 2 ? margin : 0.5)) : __builtin_floor(runs / 2);
     }
-    return 0;
+    runs = fmax(runs, empty);
+    if (runs > 0) cross_runs(walker, frame->step, (uint64_t)runs);
+    return (uint64_t)runs;
 }
 
 static void wait_for_period(Walker *walker) {
@@ -158,4 +178,18 @@ void walker_advance(Walker *walker, Time time, Time ticks, bool stop_at_pass_end
         walk(walker, time, ticks);
         if (stop_at_pass_end && walker->waited) return;
     }
+}
+
+bool walker_seek_readable(Walker *walker, Time time, Time ticks, bool stop_at_pass_end) {
+    const Segment *segment = &walker->segment;
+    bool found = false;
+    walker->seeks_readable = true;
+    while (!found && segment->end <= time && segment->ticks_end <= ticks) {
+        walk(walker, time, ticks);
+        found = segment->end > segment->begin &&
+                is_readable(walker->counter, workload_activity(walker->workload, segment->activity));
+        if (stop_at_pass_end && walker->waited) break;
+    }
+    walker->seeks_readable = false;
+    return found;
 }

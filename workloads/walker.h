@@ -24,6 +24,7 @@ typedef struct {
     uint64_t passes; // finished before this one
     Time pass_begin;
     bool waited;      // this pass has had its wait for the period
+    bool seeks_readable; // no stride may cross a readable segment
     uint64_t *visits; // by step, since it last ran
     const Step *leaf; // a random step in the middle of its repeats
     uint64_t leaf_runs_left;
@@ -44,8 +45,18 @@ void walker_start_anywhere(Walker *walker, Random random);
 
 void walker_next(Walker *walker);
 
+// Moves its wall clock on, as whole cycles of a repeating program would. Its ticks stay as they are.
+static inline void walker_postpone(Walker *walker, Time time) {
+    walker->segment.begin += time;
+    walker->segment.end += time;
+    walker->pass_begin += time;
+}
+
 // Goes on to the first segment that ends after `time` or after `ticks`, or on request to the end of a pass.
 void walker_advance(Walker *walker, Time time, Time ticks, bool stop_at_pass_end);
+
+// The same, but stops at any readable segment that takes time. Returns whether it did.
+bool walker_seek_readable(Walker *walker, Time time, Time ticks, bool stop_at_pass_end);
 
 // Whether a step runs on this visit. `visits` is by step, since it last ran.
 static inline bool step_is_due(const Step *step, uint64_t *visits, Random *random) {

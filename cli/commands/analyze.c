@@ -1,5 +1,6 @@
 #include "base/arithmetic.h"
 #include "cli/options/profile_options.h"
+#include "cli/output/lazy_rows.h"
 #include "cli/pages/analyze_page.h"
 #include "cli/pages/expect_page.h"
 #include "cli/pages/flame_page.h"
@@ -71,8 +72,31 @@ static void put_findings(json_object *document, const Estimate *estimate) {
     for (size_t i = 0; i < estimate->runs->len; i++) put_recording(append_object(runs), estimate->runs->pdata[i]);
 }
 
-static void append_share(json_object *rows, const Share *share, double time_s) {
-    json_object *row = append_object(rows);
+// A copy of an estimate's shares, since the document outlives it.
+typedef struct {
+    double time_s;
+    GStringChunk *names;
+    Share shares[];
+} ShareRows;
+
+static ShareRows *share_rows_new(const Estimate *estimate) {
+    ShareRows *rows = g_malloc(sizeof(ShareRows) + estimate->shares->len * sizeof(Share));
+    *rows = (ShareRows){estimate->time_s, g_string_chunk_new(1 << 16)};
+    for (size_t i = 0; i < estimate->shares->len; i++) {
+        rows->shares[i] = g_array_index(estimate->shares, Share, i);
+        rows->shares[i].name = g_string_chunk_insert(rows->names, rows->shares[i].name);
+    }
+    return rows;
+}
+
+static void share_rows_free(void *rows) {
+    g_string_chunk_free(((ShareRows *)rows)->names);
+    g_free(rows);
+}
+
+static void describe_share(json_object *row, const void *source, size_t index) {
+    const ShareRows *rows = source;
+    const Share *share = &rows->shares[index];
     put_text(row, "name", share->name);
     put_count(row, "samples", (uint64_t)round(share->samples));
     put_number(row, "share", share->share);
@@ -82,7 +106,7 @@ static void append_share(json_object *rows, const Share *share, double time_s) {
     put_count(row, "worst_rank", share->worst_rank);
     put_number(row, "narrow_low", share->narrow.low);
     put_number(row, "narrow_high", share->narrow.high);
-    put_number(row, "time_s", time_s > 0 ? share->share * time_s : NAN);
+    put_number(row, "time_s", rows->time_s > 0 ? share->share * rows->time_s : NAN);
 }
 
 static void draw(Plot *plot, const Estimate *estimate, size_t shown, double confidence) {
@@ -115,9 +139,9 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
 
     put_number(report->settings, "precision", precision);
     put_findings(report->document, estimate);
-    json_object *rows = put_array(report->document, "functions");
-    for (size_t i = 0; report->format != FORMAT_TABLE && i < estimate->shares->len; i++)
-        append_share(rows, &g_array_index(estimate->shares, Share, i), estimate->time_s);
+    if (report->format != FORMAT_TABLE)
+        put_lazy_rows(report->document, "functions",
+                      (LazyRows){estimate->shares->len, describe_share, share_rows_new(estimate), share_rows_free});
     report->csv_rows = "functions";
     size_t shown = MIN(estimate->shares->len, view.top);
     if (truth)

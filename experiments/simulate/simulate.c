@@ -1,6 +1,7 @@
 #include "experiments/simulate/simulate.h"
 
 #include "base/arithmetic.h"
+#include "estimators/variogram.h"
 #include "experiments/simulate/totals.h"
 #include "sim/trial.h"
 
@@ -19,13 +20,23 @@ static TallyShape shape_for(const Study *study, const Plan *plan) {
                                 plan->method == METHOD_ENGINE);
 }
 
-static double trial_work(const Study *study, const Plan *plan) {
+// The search for strides is slow where nearly all samples are of one function.
+static double order_work(const Plan *plan, TallyShape shape) {
+    const IndexedTimeline *timeline = plan->timeline;
+    double length = fmin((double)shape.run_capacity, plan->slots), sill = 1;
+    if (length == 0) return 0;
+    for (size_t i = 0; i < timeline->labels->function_count && !timeline->labels->inclusive; i++)
+        sill -= square(timeline->long_run_shares[i]);
+    return 3.5 * length + strides_work(length, fmin(4 * sqrt(plan->slots), length / 4), fmax(sill, 1 / length));
+}
+
+double trial_work(const Study *study, const Plan *plan) {
     const Labels *labels = plan->timeline->labels;
     TallyShape shape = shape_for(study, plan);
     // Each thread's samples are measured as a run of their own.
     double timers = fmin(study->workload->threads->len, plan->slots / 16);
     double by_timer = shape.logs ? 60 * plan->slots + timers * (5000 + 20 * (double)labels->function_count) : 0;
-    return plan->work + by_timer + 3.5 * (double)MIN(shape.run_capacity, (size_t)plan->slots) +
+    return plan->work + by_timer + order_work(plan, shape) +
            (double)labels->function_count * (double)(8 + 6 * study->method_count) +
            (double)(shape.batches * (labels->function_count + labels->count)) * 1.5;
 }

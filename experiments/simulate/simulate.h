@@ -12,6 +12,9 @@ enum { DEFAULT_TRIALS = 2000 };
 #define MOST_UNASKED_TRIAL_WORK 3e10
 #define MOST_WORK 1e14
 
+// A trial's sampling and its intervals.
+double trial_work(const Study *study, const struct Plan *plan);
+
 // Where the study names no number of trials, sets it to `most`, or to fewer where the setups together would take over
 // `budget` of work. Refuses work without end either way.
 bool affordable_trials(Study *study, const Setup *setups, size_t count, uint64_t most, double budget, GError **error);

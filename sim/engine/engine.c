@@ -72,13 +72,23 @@ static bool is_asleep(const Engine *engine) {
     return engine->sampler->clock == CLOCK_CPU && cursor_activity(engine->cursor)->blocked;
 }
 
+// A timeline knows when a sample can next be read. A walker finds out as it goes.
+static void hold(Engine *engine, PendingSample sample) {
+    const Cursor *cursor = engine->cursor;
+    engine->seeks = cursor->walker != NULL;
+    sample.time = MAX(engine->give_up_time + 1, cursor->segment.end);
+    if (!engine->seeks) sample.time = MIN(sample.time, cursor->segment.end + cursor->timeline->holds[cursor->index]);
+    engine->held = sample;
+}
+
 static inline void read_stack(Engine *engine, PendingSample sample) {
     if (!cursor_activity(engine->cursor)->uninterruptible && !is_asleep(engine))
         deliver(engine, sample);
-    else if (engine->held.time != NEVER || engine->cursor->segment.begin > engine->give_up_time)
+    else if (engine->held.time != NEVER || engine->cursor->segment.begin > engine->give_up_time ||
+             engine->cursor->timeline->readable_share == 0)
         engine->trial->lost++;
     else
-        engine->held = (PendingSample){engine->cursor->segment.end, sample.cost, sample.timer};
+        hold(engine, sample);
 }
 
 INLINE Time draw(Engine *engine, const Distribution *time) {
@@ -161,7 +171,17 @@ inline void engine_fall_due(Engine *engine, Time time) {
 static void release_held(Engine *engine) {
     PendingSample sample = {engine->held.time + engine->delay, engine->held.cost, engine->held.timer};
     engine->held.time = NEVER;
+    engine->seeks = false;
     read_stack(engine, sample);
+}
+
+// Returns whether it stopped short, where the held sample can be read.
+static bool seek_release(Engine *engine, Time time, Time ticks) {
+    Cursor *cursor = engine->cursor;
+    engine->seeks = !walker_seek_readable(cursor->walker, time, ticks, engine->overrun > 0);
+    cursor->segment = cursor->walker->segment;
+    if (!engine->seeks) engine->held.time = cursor->segment.begin;
+    return !engine->seeks;
 }
 
 static void take_truth(Engine *engine) {
@@ -227,10 +247,13 @@ static bool run(Engine *engine) {
     for (Event event; (event = next_event(engine, &time)) != NOTHING;) {
         Time ticks =
             engine->window_open && !engine->counts_ticks ? engine->trial->schedule.due - engine->timer_lag : NEVER;
-        cursor_advance(cursor, time, ticks, engine->overrun > 0);
+        bool found = G_UNLIKELY(engine->seeks) && seek_release(engine, time, ticks);
+        if (G_LIKELY(!engine->seeks) && !found) cursor_advance(cursor, time, ticks, engine->overrun > 0);
         Time due_time = ticks < cursor->segment.ticks_end ? segment_time_at(&cursor->segment, ticks) : NEVER;
         if (engine->overrun > 0 && cursor_activity(cursor)->ends_pass)
             absorb_overrun(engine);
+        else if (found)
+            continue;
         else if (due_time < time)
             engine_fall_due(engine, due_time + engine->delay);
         else if (!handle(engine, event))

@@ -27,6 +27,7 @@ typedef struct {
     Time rare_time;        // the sooner of that and the interruption's, so that the main loop looks at one
     PendingSample at_tick; // wall time
     PendingSample held;    // program time
+    bool seeks;            // a walker has yet to find when `held` can be read, and its time is when to give up
     GArray *skidding;      // PendingSamples in order of wall time, from `landed` on
     size_t landed;
     Time tick_origin, last_tick, give_up_time;

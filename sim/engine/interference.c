@@ -108,6 +108,10 @@ static void skip_program(Engine *engine, Time from, Time to) {
     else
         cursor_advance(engine->cursor, to, NEVER, false);
     engine->timer_lag -= segment_ticks_at(&engine->cursor->segment, to);
+    // A held sample tries again where the program comes back.
+    if (engine->held.time == NEVER) return;
+    engine->held.time = to;
+    engine->seeks = false;
 }
 
 // A timer that is not the program's own runs on through a preemption.
