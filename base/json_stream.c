@@ -147,6 +147,42 @@ bool json_stream_elements(JsonStream *stream, JsonValueReader *read, void *conte
     return json_stream_items(stream, read_element, &(ElementReader){read, context}, error);
 }
 
+typedef struct {
+    const JsonRecords *records;
+    const char *not_object;
+    size_t reach; // grows while the quick way gets through, so that a file on which it keeps failing wastes little
+} RecordReader;
+
+static bool read_record(json_object *value, void *context, GError **error) {
+    const RecordReader *reader = context;
+    const JsonRecords *records = reader->records;
+    if (!json_object_is_type(value, json_type_object)) return fail_input(error, "%s", reader->not_object);
+    const char *texts[MOST_RECORD_FIELDS];
+    for (size_t i = 0; i < records->field_count; i++) {
+        JsonField field = records->fields[i];
+        texts[i] = json_text(field.within ? json_member(value, field.within) : value, field.key);
+    }
+    return records->read(texts, records->context, error);
+}
+
+// json-c takes an element that the quick way will not, and either tolerates it or names its fault.
+static bool read_records(JsonStream *stream, G_GNUC_UNUSED const char *key, void *context, GError **error) {
+    RecordReader *reader = context;
+    Window window;
+    size_t taken;
+    if (!input_peek(stream->input, reader->reach, &window, error)) return false;
+    window.length = MIN(window.length, reader->reach);
+    bool accepted = json_records_read(reader->records, window, &taken, error);
+    advance(stream, window, taken);
+    if (!accepted) return fail_at(stream, stream->place, error);
+    reader->reach = CLAMP(2 * taken, RECORD_PART_BYTES, (size_t)MOST_RECORD_PARTS * RECORD_PART_BYTES);
+    return taken > 0 || json_stream_value(stream, read_record, reader, error);
+}
+
+bool json_stream_records(JsonStream *stream, const JsonRecords *records, const char *not_object, GError **error) {
+    return json_stream_items(stream, read_records, &(RecordReader){records, not_object, RECORD_PART_BYTES}, error);
+}
+
 static bool append_number(json_object *value, void *context, GError **error) {
     GArray *numbers = context;
     double number = json_as_number(value);

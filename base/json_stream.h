@@ -1,7 +1,7 @@
 // JSON too big to hold, read an element or a member at a time. Errors start with the file and line.
 #pragma once
 
-#include "base/input.h"
+#include "base/json_records.h"
 
 #include <json-c/json.h>
 
@@ -27,6 +27,9 @@ bool json_stream_value(JsonStream *stream, JsonValueReader *read, void *context,
 bool json_stream_elements(JsonStream *stream, JsonValueReader *read, void *context, GError **error);
 bool json_stream_members(JsonStream *stream, JsonMemberReader *read, void *context, GError **error);
 bool json_stream_skip(JsonStream *stream, GError **error);
+
+// An array of objects, of which only some fields are wanted. `not_object` is the fault of any other element.
+bool json_stream_records(JsonStream *stream, const JsonRecords *records, const char *not_object, GError **error);
 
 // An array whose elements are themselves too big to hold. Their keys are NULL.
 bool json_stream_items(JsonStream *stream, JsonMemberReader *read, void *context, GError **error);

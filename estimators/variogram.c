@@ -162,7 +162,8 @@ INLINE int alike(Symbol a, Symbol b) {
 // Both counts are piecewise linear in the lag, and bend only at the distance between two edges. So where edges are few,
 // their pairs give every lag's counts for less than comparing would. Otherwise this returns NULL.
 static Pairs *compare_by_edges(const Sequence *sequence, size_t longest) {
-    g_autoptr(GArray) list = longest < FEWEST_LAGS_BY_EDGES ? NULL : list_edges(sequence, most_edges((double)sequence->length));
+    g_autoptr(GArray) list =
+        longest < FEWEST_LAGS_BY_EDGES ? NULL : list_edges(sequence, most_edges((double)sequence->length));
     if (!list) return NULL;
     // The bend at each lag is kept one further on, where it first shows.
     Pairs *at = g_new0(Pairs, longest + 1);

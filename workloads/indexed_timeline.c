@@ -68,7 +68,9 @@ static void index_timeline(IndexedTimeline *timeline) {
     size_t count = cycle->ends->len, width = timeline->labels->function_count + 1;
     timeline->activities = &g_array_index(cycle->activities, uint32_t, 0);
     timeline->times = guide_new(&g_array_index(cycle->ends, Time, 0), count);
-    timeline->tick_ends = g_new(Time, count);
+    // On the wall clock, ticks are times.
+    bool own_ticks = timeline->counter.clock != CLOCK_WALL;
+    timeline->tick_ends = own_ticks ? g_new(Time, count) : NULL;
     // A checkpoint costs a word a function. Beyond the spare words, this keeps their memory to a word a segment.
     timeline->checkpoint_stride = MAX(count * width / (count + SPARE_CHECKPOINT_WORDS), CLOSEST_CHECKPOINTS);
     timeline->checkpoints = g_new(uint64_t, (count / timeline->checkpoint_stride + 1) * width);
@@ -81,9 +83,9 @@ static void index_timeline(IndexedTimeline *timeline) {
         Time ticks = counter_ticks(timeline->counter, workload_activity(timeline->workload, timeline->activities[i]),
                                    timeline->times.ends[i] - guide_begin(&timeline->times, i));
         timeline_credit(timeline, timeline->activities[i], ticks, timeline->cycle_ticks);
-        timeline->tick_ends[i] = total += ticks;
+        if (own_ticks) timeline->tick_ends[i] = total += ticks;
     }
-    timeline->ticks = guide_new(timeline->tick_ends, count);
+    timeline->ticks = own_ticks ? guide_new(timeline->tick_ends, count) : timeline->times;
 }
 
 static void survey_holds(IndexedTimeline *timeline) {
@@ -100,7 +102,8 @@ static void survey_holds(IndexedTimeline *timeline) {
     for (int round = 0; round < 2; round++)
         for (size_t i = count; i-- > 0;) {
             Time length = timeline->times.ends[i] - guide_begin(&timeline->times, i);
-            bool frees = length > 0 && is_readable(timeline->counter, workload_activity(workload, timeline->activities[i]));
+            bool frees =
+                length > 0 && is_readable(timeline->counter, workload_activity(workload, timeline->activities[i]));
             timeline->holds[i] = hold;
             hold = frees ? 0 : hold + length;
         }
@@ -142,7 +145,7 @@ void indexed_timeline_free(IndexedTimeline *timeline) {
     g_free(timeline->true_label);
     g_free(timeline->sample_label);
     guide_clear(&timeline->times);
-    guide_clear(&timeline->ticks);
+    if (timeline->tick_ends) guide_clear(&timeline->ticks);
     g_free(timeline->tick_ends);
     g_free(timeline->holds);
     g_free(timeline->checkpoints);
@@ -163,11 +166,11 @@ static void add_segments(const IndexedTimeline *shared, size_t first, size_t end
     const IndexedTimeline timeline = *shared; // a copy, which the compiler knows that no store can change
     const Labels labels = *timeline.labels;
     uint64_t total = 0, begin = guide_begin(&timeline.ticks, first);
-    for (size_t i = first; i < end; begin = timeline.tick_ends[i++]) {
+    for (size_t i = first; i < end; begin = timeline.ticks.ends[i++]) {
         Label label = timeline.true_label[timeline.activities[i]];
         if (label == LABEL_NONE) continue;
-        labels_credit(&labels, label, sign * (timeline.tick_ends[i] - begin), ticks);
-        total += timeline.tick_ends[i] - begin;
+        labels_credit(&labels, label, sign * (timeline.ticks.ends[i] - begin), ticks);
+        total += timeline.ticks.ends[i] - begin;
     }
     ticks[labels.function_count] += sign * total;
 }

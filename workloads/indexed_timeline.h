@@ -21,8 +21,8 @@ typedef struct {
     const uint32_t *activities; // by segment
     Time rhythm;                // a trace's; see trace_rhythm
     Guide times, ticks;
-    Time *tick_ends;
-    Time *holds; // by segment, from its end to the next readable one. NULL unless some are readable and some not
+    Time *tick_ends; // of `ticks`; NULL where that is `times`
+    Time *holds;     // by segment, from its end to the next readable one. NULL unless some are readable and some not
     // Ticks by function, then their total, before every `checkpoint_stride`-th segment and at the cycle's end.
     uint64_t *checkpoints, *cycle_ticks;
     size_t checkpoint_stride;

@@ -6,15 +6,17 @@
 #include <string.h>
 
 #define MOST_MICROSECONDS 1e20
-// Below this, a double is within an eighth of a picosecond of what was written.
-#define MOST_DOUBLE_MICROSECONDS 1e9
+
+typedef enum { FIELD_PH, FIELD_NAME, FIELD_TS, FIELD_DUR, FIELD_PID, FIELD_TID, FIELD_THREAD_NAME, FIELD_COUNT } Field;
+
+static const JsonField FIELDS[FIELD_COUNT] = {{"ph", NULL},  {"name", NULL}, {"ts", NULL},    {"dur", NULL},
+                                              {"pid", NULL}, {"tid", NULL},  {"name", "args"}};
 
 typedef struct {
     TraceEvents *events;
     GHashTable *thread_of_id;
     // Events come in runs of one thread, and writing out its id for each would be slow.
     TraceThread *last_thread;
-    json_object *last_pid, *last_tid;
     size_t kept;
     bool has_events, has_profile_nodes;
 } Reader;
@@ -47,62 +49,57 @@ static TraceThread *thread_with_id(Reader *reader, const char *pid, const char *
 }
 
 // uftrace leaves out the tid of a main thread, which is its pid.
-static TraceThread *thread_of(Reader *reader, json_object *event) {
-    json_object *pid = json_object_object_get(event, "pid"), *tid = json_object_object_get(event, "tid");
-    if (reader->last_thread && json_object_equal(pid, reader->last_pid) && json_object_equal(tid, reader->last_tid))
-        return reader->last_thread;
-    json_object_put(reader->last_pid);
-    json_object_put(reader->last_tid);
-    reader->last_pid = json_object_get(pid);
-    reader->last_tid = json_object_get(tid);
-    const char *process = pid ? json_object_get_string(pid) : "0";
-    return reader->last_thread = thread_with_id(reader, process, tid ? json_object_get_string(tid) : process);
+static TraceThread *thread_of(Reader *reader, const char *const *event) {
+    const char *pid = event[FIELD_PID] ? event[FIELD_PID] : "0", *tid = event[FIELD_TID] ? event[FIELD_TID] : pid;
+    TraceThread *last = reader->last_thread;
+    size_t length = strlen(pid);
+    if (last && last->tid == last->id + length + 1 && memcmp(last->id, pid, length) == 0 && strcmp(last->tid, tid) == 0)
+        return last;
+    return reader->last_thread = thread_with_id(reader, pid, tid);
 }
 
-// No floating-point type holds 1.7e15 us to the picosecond, so the whole part and the fraction are read apart.
+// No floating-point type holds 1.7e15 us to the picosecond, so plain decimals are read digit by digit.
+static bool parse_decimal(const char *text, __int128 *picoseconds) {
+    const char *first = text + (*text == '-'), *digit = first;
+    uint64_t whole = 0, tenths = 0; // of a picosecond
+    for (; g_ascii_isdigit(*digit) && digit - first < 19; digit++) whole = 10 * whole + (*digit - '0');
+    if (digit == first) return false;
+    uint32_t worth = MICROSECOND;
+    if (*digit == '.')
+        for (digit++; g_ascii_isdigit(*digit); digit++, worth /= 10) tenths += (uint64_t)worth * (*digit - '0');
+    __int128 size = (__int128)whole * MICROSECOND + (tenths + 5) / 10;
+    *picoseconds = first == text ? size : -size;
+    return *digit == '\0';
+}
+
 static bool parse_microseconds(const char *text, __int128 *picoseconds) {
+    if (parse_decimal(text, picoseconds)) return true;
     char *end;
-    int64_t whole = g_ascii_strtoll(text, &end, 10);
-    if (*end == '.' && llabs(whole / 2) < INT64_MAX / 2 && !strpbrk(end, "eE")) {
-        Time fraction = llround(g_ascii_strtod(end, &end) * MICROSECOND);
-        *picoseconds = (__int128)whole * MICROSECOND + (*text == '-' ? -fraction : fraction);
-        return *end == '\0';
-    }
     long double microseconds = strtold(text, &end), rounded = truncl(microseconds);
     if (end == text || *end || !(fabsl(microseconds) <= MOST_MICROSECONDS)) return false;
     *picoseconds = (__int128)rounded * MICROSECOND + llroundl((microseconds - rounded) * MICROSECOND);
     return true;
 }
 
-static bool read_time(json_object *value, const char *key, __int128 *picoseconds, GError **error) {
-    if (!value) return fail_input(error, "this event has no \"%s\"; give its time in microseconds", key);
-    if (json_object_is_type(value, json_type_int)) {
-        *picoseconds = (__int128)json_object_get_int64(value) * MICROSECOND;
-        return true;
-    }
-    if (json_object_is_type(value, json_type_double) &&
-        fabs(json_object_get_double(value)) < MOST_DOUBLE_MICROSECONDS) {
-        *picoseconds = llround(json_object_get_double(value) * MICROSECOND);
-        return true;
-    }
-    // json-c keeps the digits of a fraction as they were written.
-    const char *text = json_object_get_string(value);
+static bool read_time(const char *const *event, Field field, __int128 *picoseconds, GError **error) {
+    const char *key = FIELDS[field].key, *text = event[field];
+    if (!text) return fail_input(error, "this event has no \"%s\"; give its time in microseconds", key);
     return parse_microseconds(text, picoseconds) ||
            fail_input(error, "\"%s\" should be a number of microseconds, not '%.40s'", key, text);
 }
 
-static Function name_of(Reader *reader, json_object *event) {
-    const char *name = json_object_get_string(json_object_object_get(event, "name"));
+static Function name_of(Reader *reader, const char *const *event) {
+    const char *name = event[FIELD_NAME];
     return stacks_intern(reader->events->names, name && *name ? name : "(unnamed)");
 }
 
-static bool read_span(Reader *reader, json_object *event, char phase, GError **error) {
+static bool read_span(Reader *reader, const char *const *event, char phase, GError **error) {
     TraceThread *thread = thread_of(reader, event);
-    json_object *duration = phase == 'X' ? json_object_object_get(event, "dur") : NULL;
+    bool has_duration = phase == 'X' && event[FIELD_DUR];
     __int128 begin, length = 0;
-    if (!read_time(json_object_object_get(event, "ts"), "ts", &begin, error)) return false;
-    if (duration && !read_time(duration, "dur", &length, error)) return false;
-    if (phase == 'X' && (!duration || length < 0)) {
+    if (!read_time(event, FIELD_TS, &begin, error)) return false;
+    if (has_duration && !read_time(event, FIELD_DUR, &length, error)) return false;
+    if (phase == 'X' && (!has_duration || length < 0)) {
         thread->undated++;
         return true;
     }
@@ -118,25 +115,27 @@ static bool read_span(Reader *reader, json_object *event, char phase, GError **e
     return true;
 }
 
-static void read_metadata(Reader *reader, json_object *event) {
-    if (g_strcmp0(json_object_get_string(json_object_object_get(event, "name")), "thread_name") != 0) return;
-    const char *name = json_object_get_string(json_object_object_get(json_object_object_get(event, "args"), "name"));
-    if (!name || !*name) return;
+static void read_metadata(Reader *reader, const char *const *event) {
+    const char *name = event[FIELD_THREAD_NAME];
+    if (g_strcmp0(event[FIELD_NAME], "thread_name") != 0 || !name || !*name) return;
     TraceThread *thread = thread_of(reader, event);
     g_free(thread->name);
     thread->name = g_strdup(name);
 }
 
-static bool read_event(json_object *event, void *context, GError **error) {
+static bool read_event(const char *const *event, void *context, GError **error) {
     Reader *reader = context;
-    if (!json_object_is_type(event, json_type_object))
-        return fail_input(error, "a trace event should be an object with \"ph\", \"name\" and \"ts\"");
     if (reader->events->threads->len > MOST_TRACE_THREADS)
         return fail_input(error, "over the limit of %s threads", count_text(MOST_TRACE_THREADS).text);
-    const char *phase = json_object_get_string(json_object_object_get(event, "ph"));
-    if (!phase || strlen(phase) != 1) return true;
-    if (*phase == 'M') read_metadata(reader, event);
-    return !strchr("BEX", *phase) || read_span(reader, event, *phase, error);
+    const char *text = event[FIELD_PH];
+    int phase = text && text[0] && !text[1] ? text[0] : 0;
+    if (phase == 'M') read_metadata(reader, event);
+    return (phase != 'B' && phase != 'E' && phase != 'X') || read_span(reader, event, (char)phase, error);
+}
+
+static bool read_events(Reader *reader, JsonStream *stream, GError **error) {
+    return json_stream_records(stream, &(JsonRecords){FIELDS, FIELD_COUNT, read_event, reader},
+                               "a trace event should be an object with \"ph\", \"name\" and \"ts\"", error);
 }
 
 static bool read_member(JsonStream *stream, const char *key, void *context, GError **error) {
@@ -144,7 +143,7 @@ static bool read_member(JsonStream *stream, const char *key, void *context, GErr
     reader->has_profile_nodes |= strcmp(key, "nodes") == 0 || strcmp(key, "head") == 0;
     if (strcmp(key, "traceEvents") != 0) return json_stream_skip(stream, error);
     reader->has_events = true;
-    return json_stream_elements(stream, read_event, reader, error);
+    return read_events(reader, stream, error);
 }
 
 static bool read_object(Reader *reader, JsonStream *stream, const char *file, GError **error) {
@@ -162,7 +161,7 @@ static bool read_file(Reader *reader, Input *input, GError **error) {
     int first;
     if (!json_stream_peek(stream, &first, error)) return false;
     if (first == '{') return read_object(reader, stream, input_name(input), error);
-    return json_stream_elements(stream, read_event, reader, error) && json_stream_finish(stream, &(bool){0}, error);
+    return read_events(reader, stream, error) && json_stream_finish(stream, &(bool){0}, error);
 }
 
 TraceEvents *trace_events_read(Input *input, GError **error) {
@@ -170,8 +169,5 @@ TraceEvents *trace_events_read(Input *input, GError **error) {
     *events = (TraceEvents){stacks_new(), g_ptr_array_new_with_free_func(free_thread), false};
     g_autoptr(GHashTable) thread_of_id = g_hash_table_new(g_str_hash, g_str_equal);
     Reader reader = {.events = events, .thread_of_id = thread_of_id};
-    bool done = read_file(&reader, input, error);
-    json_object_put(reader.last_pid);
-    json_object_put(reader.last_tid);
-    return done ? g_steal_pointer(&events) : NULL;
+    return read_file(&reader, input, error) ? g_steal_pointer(&events) : NULL;
 }

@@ -9,7 +9,8 @@ enum { SPARE_RESTACKS = 1 << 20 };
 typedef struct {
     Workload *workload;
     const Stacks *names;
-    GArray *activity_of_stack; // uint32_t, plus one; the empty stack's is the idle one
+    Function *function_of_name; // the workload's, plus one
+    GArray *activity_of_stack;  // uint32_t, plus one; the empty stack's is the idle one
     size_t unmatched, unclosed, undated;
     bool untangled;
 } Layout;
@@ -29,6 +30,19 @@ static int by_begin(const void *a, const void *b) {
 static int callers_first(const void *a, const void *b) {
     const Span *first = a, *second = b;
     return first->begin != second->begin ? by_begin(a, b) : (first->end < second->end) - (first->end > second->end);
+}
+
+// Many writers keep to the order already.
+static void sort_spans(GArray *spans, GCompareFunc order) {
+    size_t sorted = 1;
+    while (sorted < spans->len && order(span_at(spans, sorted - 1), span_at(spans, sorted)) <= 0) sorted++;
+    if (sorted < spans->len) g_array_sort(spans, order);
+}
+
+static bool are_all_complete(const GArray *events) {
+    for (size_t i = 0; i < events->len; i++)
+        if (span_at(events, i)->phase != 'X') return false;
+    return true;
 }
 
 // Two X events with the same times can only be told apart by the writer's habit: scope timers write a callee first.
@@ -155,9 +169,14 @@ static bool open_span(Sweep *sweep, Function function, Time end, GError **error)
     return true;
 }
 
+static Function function_of(Layout *layout, Function name) {
+    Function *known = &layout->function_of_name[name];
+    if (!*known) *known = 1 + stacks_intern(layout->workload->stacks, stacks_name(layout->names, name));
+    return *known - 1;
+}
+
 static bool sweep_spans(Layout *layout, const GArray *spans, GError **error) {
     Workload *workload = layout->workload;
-    const Stacks *names = layout->names;
     g_autofree OpenSpan *open = g_new(OpenSpan, MOST_SPAN_DEPTH + 2);
     open[0] = (OpenSpan){NEVER, NEVER, 0, STACK_EMPTY};
     Time first = span_at(spans, 0)->begin, last = first;
@@ -165,8 +184,7 @@ static bool sweep_spans(Layout *layout, const GArray *spans, GError **error) {
     for (size_t i = 0; i < spans->len; i++) {
         const Span *span = span_at(spans, i);
         run_until(&sweep, span->begin);
-        if (!open_span(&sweep, stacks_intern(workload->stacks, stacks_name(names, span->name)), span->end, error))
-            return false;
+        if (!open_span(&sweep, function_of(layout, span->name), span->end, error)) return false;
         last = MAX(last, span->end);
     }
     run_until(&sweep, last);
@@ -180,9 +198,11 @@ static bool lay_out_thread(Layout *layout, TraceThread *thread, GError **error) 
     if (thread->too_long) return fail_input(error, TOO_LONG);
     // GLib's sort is stable, so events at one time keep their order.
     if (writes_callees_first(thread->events)) reverse_complete_events(thread->events);
-    g_array_sort(thread->events, by_begin);
-    pair_events(layout, thread->events);
-    g_array_sort(thread->events, callers_first);
+    if (!are_all_complete(thread->events)) {
+        sort_spans(thread->events, by_begin);
+        pair_events(layout, thread->events);
+    }
+    sort_spans(thread->events, callers_first);
     layout->undated += thread->undated;
     return sweep_spans(layout, thread->events, error) &&
            (timeline_length(&layout->workload->timeline) <= LONGEST_TIME || fail_input(error, TOO_LONG));
@@ -227,7 +247,8 @@ static void add_warnings(const Layout *layout) {
 
 bool trace_lay_out(Workload *workload, TraceThread *const *threads, size_t count, const Stacks *names, GError **error) {
     g_autoptr(GArray) activity_of_stack = g_array_new(false, true, sizeof(uint32_t));
-    Layout layout = {workload, names, .activity_of_stack = activity_of_stack};
+    g_autofree Function *function_of_name = g_new0(Function, stacks_function_count(names));
+    Layout layout = {workload, names, function_of_name, .activity_of_stack = activity_of_stack};
     if (count == 1 ? !lay_out_thread(&layout, threads[0], error)
                    : !lay_out_side_by_side(&layout, threads, count, error))
         return false;

@@ -23,10 +23,10 @@ typedef struct {
     Time *ticks;     // by activity, from time 0 to the end of `segment`
     uint64_t passes; // finished before this one
     Time pass_begin;
-    bool waited;      // this pass has had its wait for the period
+    bool waited;         // this pass has had its wait for the period
     bool seeks_readable; // no stride may cross a readable segment
-    uint64_t *visits; // by step, since it last ran
-    const Step *leaf; // a random step in the middle of its repeats
+    uint64_t *visits;    // by step, since it last ran
+    const Step *leaf;    // a random step in the middle of its repeats
     uint64_t leaf_runs_left;
     size_t depth;
     WalkerFrame frames[MOST_DEPTH + 1];

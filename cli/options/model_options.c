@@ -4,6 +4,8 @@
 #include "workloads/load.h"
 
 #define MOST_TRIALS 1000000000000
+#include <omp.h>
+
 enum { MOST_THREADS = 1024 };
 
 const OptionGroup WORKLOAD_OPTIONS = {
@@ -44,8 +46,15 @@ static bool read_workload(const Arguments *arguments, ModelDefaults defaults, Mo
                                {argument_given(arguments, "precise"), defaults.played, skid.instructions},
                                argument_given(arguments, "inclusive"),
                                defaults.no_files};
-    if (!argument_period(arguments, "loop", &request.loop, error)) return false;
+    int all_threads = omp_get_max_threads();
+    uint64_t threads = all_threads;
+    if (!argument_period(arguments, "loop", &request.loop, error) ||
+        !argument_count(arguments, "threads", 1, MOST_THREADS, &threads, error))
+        return false;
+    // A trace is parsed on several threads.
+    omp_set_num_threads((int)threads);
     if (!defaults.loaded) model->owned = workload_load(&request, error);
+    omp_set_num_threads(all_threads);
     const Workload *workload = model->workload = defaults.loaded ? defaults.loaded : model->owned;
     if (!workload) return false;
     for (size_t i = 0; i < workload->warnings->len; i++)
