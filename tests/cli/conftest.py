@@ -2,6 +2,7 @@
 import json
 import os
 import pathlib
+import signal
 import subprocess
 
 import pytest
@@ -9,6 +10,8 @@ import pytest
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("SIMPROF", str(ROOT / "build" / "simprof"))
 REAL_FILES = pathlib.Path(os.environ.get("SIMPROF_REAL_FILES", ROOT.parent / "shared" / "files"))
+# A shell starts background jobs with Ctrl-C ignored, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Simprof:
