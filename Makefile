@@ -16,6 +16,8 @@ DEV_PACKAGES := clang clang-format clang-tidy libomp-dev libclang-rt-dev flake8 
                 mawk man-db zsh locales git golang-go google-perftools ruby-stackprof nodejs default-jdk-headless
 LIBRARIES := gsl glib-2.0 yaml-0.1 json-c yajl zlib libprotobuf-c libmicrohttpd
 FOLDERS := base samples estimators workloads sim hardware experiments cli
+# The least version of each that has every call used. Those of Debian 12 are the ones tested.
+LEAST := gsl:2.5 glib-2.0:2.72 yaml-0.1:0.2 json-c:0.14 yajl:2.1 zlib:1.2.4 libprotobuf-c:1.3 libmicrohttpd:0.9.73
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla
 # Contraction is off so that every instruction set rounds alike. The other two change no value, and let loops vectorize.
@@ -57,6 +59,7 @@ endif
 all: $(BUILD)/simprof $(MANUALS)
 
 setup:
+ifneq ($(shell command -v apt-get),)
 	@missing=$$(for package in $(PACKAGES) $(if $(DEV),$(DEV_PACKAGES)); do \
 	    dpkg-query -W -f '$${db:Status-Status}' $$package 2>/dev/null | grep -qx installed || echo $$package; done); \
 	[ -z "$$missing" ] || { as_root=$$([ $$(id -u) = 0 ] || echo sudo); $$as_root apt-get update && \
@@ -65,6 +68,15 @@ setup:
 	    for package in $(PERF_PACKAGES); do \
 	        $$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$package && exit; \
 	    done; echo "perf could not be installed, and simprof record needs it"; }
+else
+	echo "There is no apt here. simprof needs gcc or clang with OpenMP, pkg-config, protoc-c, and these with their headers:"
+	found=yes; for entry in $(filter $(LIBRARIES:=:%),$(LEAST)); do \
+	    have=$$(pkg-config --modversion "$${entry%:*}" 2>/dev/null) || have=missing; \
+	    pkg-config --exists "$${entry%:*} >= $${entry#*:}" 2>/dev/null || found=; \
+	    printf '  %-14s %-7s or later (%s)\n' "$${entry%:*}" "$${entry#*:}" "$$have"; \
+	done; \
+	echo "Plots need gnuplot, simprof record needs perf, and the tests need cmocka and pytest."; [ -n "$$found" ]
+endif
 
 run: $(BUILD)/simprof
 	printf '\n$$ %s\n' '$< --period 1ms --jitter 5%'
