@@ -114,15 +114,16 @@ json_object *period_curve(const Settings *settings, const char *around, const ch
                                  (Time)fmin((double)middle * REACH, (double)LONGEST_TIME),
                                  g_array_new(false, false, sizeof(Time)),
                                  g_array_new(false, false, sizeof(Setup))};
+    uint64_t most = model->study.trials ? CLAMP(model->study.trials, FEWEST_TRIALS, MOST_TRIALS) : MOST_TRIALS;
     bool exact = !own->no_theory;
     place_points(&curve, exact);
     drop_impossible(&curve, arguments, report);
     bool affordable = exact || (affordable_trials(&study, (const Setup *)(void *)curve.points->data, curve.points->len,
-                                                  MOST_TRIALS, budget, NULL) &&
+                                                  most, budget, NULL) &&
                                 study.trials >= FEWEST_TRIALS);
     g_autoptr(json_object) document = json_object_new_object();
     put_count(document, "trials", study.trials);
-    put_flag(document, "rough", !exact && study.trials < MOST_TRIALS);
+    put_flag(document, "rough", !exact && study.trials < most);
     json_object *points = put_array(document, "points");
     const char *name = own->functions[followed_function(own, function)].name;
     return !affordable || put_points(points, &curve, exact, name, progress, error) ? g_steal_pointer(&document) : NULL;

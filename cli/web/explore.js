@@ -158,7 +158,9 @@ async function fetchFrame(values, signal) {
 async function fetchCurve(values, signal) {
     const key = JSON.stringify({...values, period: "", quick: "", zoom: "", interval: ""}), {curve} = periodCurve;
     if (key === curveOf && (values.quick || !curve.pending)) return;
-    const answer = await ask("curve", {...values, around: writePeriod(Number(values.around))}, signal);
+    // The other pictures stand even where the curve is too much work.
+    const answer = await ask("curve", {...values, around: writePeriod(Number(values.around))}, signal)
+        .catch(error => error instanceof RangeError ? {points: []} : Promise.reject(error));
     curveOf = key;
     periodCurve.curve = {...answer, pending: answer.rough && Boolean(values.quick)};
     periodCurve.draw(frame.results[0], periodOf(frame.results[0].setup));

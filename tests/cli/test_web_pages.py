@@ -89,8 +89,8 @@ def test_controls_move_the_figures_and_the_address_keeps_them(simprof, browser, 
     browser.refresh()
     settled(browser)
     assert (each(browser, "#summary, #command"), each(browser, "input", "e.value")) == before
+    enter(browser, "duration", "200ms")
     choose(browser, "workload", "twins")
-    enter(browser, "duration", "1s")
     choose(browser, "sampler", "profiler:go")
     assert_shows_its_command(simprof, browser, "--workload twins", "--profiler go")
 
@@ -148,11 +148,12 @@ def test_samples_land_one_by_one(browser, explorer):
 
 
 @pytest.mark.parametrize("screen", SCREENS)
-def test_odd_runs_are_drawn(browser, explorer, screen):
-    for query in "duration=1ns", "workload=steps&steps=a%3D1ms", "workload=bounds-check&zoom=1", \
-            "workload=parallel&duration=300ms":
-        visit(browser, f"{explorer.address}?{query}", screen)
-        assert faults(browser) == [], query
+def test_odd_runs_are_drawn(simprof, browser, screen):
+    with exploring(simprof.folder, "--trials", 5, "--duration", "300ms") as own:
+        for query in "duration=1ns", "workload=steps&steps=a%3D1ms", "workload=bounds-check&zoom=1", \
+                "workload=parallel":
+            visit(browser, f"{own.address}?{query}", screen)
+            assert faults(browser) == [], query
 
 
 def contrast(first, second):
