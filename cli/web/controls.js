@@ -75,6 +75,7 @@ const writePercent = share => digits(Math.round(200 * share) / 2, 4) + "%";
 // `site` is what controls.c wrote.
 function makeControls(site, writePeriod, change) {
     const same = names => names.map(name => [name, name]), controls = {};
+    const fileName = site.file && site.file.split("/").pop();
     const add = (group, control) => byId(group).append((controls[control.name] = control).element);
     const slider = (group, name, label, write) => add(group, new Slider(name, label, write, change));
     const menu = (group, name, label, ...items) =>
@@ -86,7 +87,7 @@ function makeControls(site, writePeriod, change) {
     slider("sampler-controls", "jitter", "Jitter", writePercent);
     slider("sampler-controls", "skid", "Skid", writeTime(2));
     menu("program-controls", "workload", "Workload",
-        ...options([["loop", "a simple loop"], ["steps", "typed steps"], ...site.file ? [["file", site.file]] : []]),
+        ...options([["loop", "a simple loop"], ["steps", "typed steps"], ...site.file ? [["file", fileName]] : []]),
         optionGroup("Built in", same(site.workloads)));
     add("program-controls", new Control("steps", "Steps", textField(), change));
     slider("program-controls", "length", "Loop length", writeTime(3));

@@ -112,7 +112,7 @@ function landSamples(card, count, show) {
 
 function drawClock(card, result) {
     const {own, samples, loop, steady} = result.clock;
-    caption(card, steady ? `One turn is one loop of ${loop}` : `No steady loop, so ${result.name} can be anywhere`);
+    caption(card, steady ? `One turn is one loop of ${loop}` : `No steady loop. One turn is ${loop}`);
     if (!card.querySelector("button")) {
         card.append(html("button", {class: "replay", type: "button"}, "Replay"));
         card.lastChild.addEventListener("click", () => card.replay());
@@ -220,8 +220,8 @@ function drawIntervals(card, result, {peers = [result]} = {}) {
 function drawPairs(card, {title, names, rows, top, format, room = rows.length}) {
     caption(card, title, [["true", names[0]], ["bar", names[1]]]);
     card.style.setProperty("--rows", room);
-    const text = value => value === null ? "-" : format(value),
-          width = clamp(largest(rows.map(([name]) => name.length)), 4, 14);
+    const text = value => value === null ? "-" : format(value);
+    const width = clamp(largest(rows.map(([name]) => name.length)), 4, Math.floor(card.box.clientWidth / 24));
     const told = rows.map(([name, truth, read]) => `${name}: ${names[0]} ${text(truth)}, ${names[1]} ${text(read)}.`);
     const chart = new Chart(card.box, told.join(" "), {left: 0.58 * width + 0.9, right: 3.4, top: 0.2, bottom: 0.2});
     const x = linear([0, top || 1], chart.across), pitch = (chart.bottom - chart.top) / rows.length;
