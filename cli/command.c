@@ -25,7 +25,16 @@ const Command *command_find(const char *const **words, GError **error) {
     const char *name = **words;
     if (!name || name[0] == '-') return COMMANDS[0];
     size_t index;
-    if (!choose(&(Choices)CHOICES_BY_POINTER(COMMANDS), "command", name, &index, error)) return NULL;
+    if (!choose(&(Choices)CHOICES_BY_POINTER(COMMANDS), "command", name, &index, error)) {
+        if (g_file_test(name, G_FILE_TEST_IS_REGULAR)) {
+            g_clear_error(error);
+            fail_input(error,
+                       "'%s' is a file, not a command. Put analyze before a profile, record -- before a program, or "
+                       "--workload before a workload",
+                       name);
+        }
+        return NULL;
+    }
     ++*words;
     return COMMANDS[index];
 }

@@ -19,8 +19,14 @@ struct Arguments {
 static bool refuse_unknown_option(const Arguments *arguments, const char *word, GError **error) {
     g_autofree char *name = g_strndup(word, strcspn(word, "="));
     Choices names = {arguments->given->data, arguments->given->len, sizeof(Given)};
-    const char *nearest = choice_nearest(&names, name + strspn(name, "-"));
+    const char *bare = name + strspn(name, "-"), *nearest = choice_nearest(&names, bare);
     if (nearest) return fail_input(error, "unknown option %s. Did you mean --%s?", name, nearest);
+    for (size_t i = 0; i < arguments->given->len; i++) {
+        const Option *option = g_array_index(arguments->given, Given, i).option;
+        for (size_t k = 0; option->choices && k < option->choices->count; k++)
+            if (strcmp(choice_name(option->choices, k), bare) == 0)
+                return fail_input(error, "unknown option %s. Did you mean --%s %s?", name, option->name, bare);
+    }
     return fail_input(error, "unknown option %s. --help lists this command's options", name);
 }
 

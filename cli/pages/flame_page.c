@@ -73,6 +73,14 @@ static void note_doubts(GPtrArray *notes, const Estimate *estimate) {
     if (words->len) g_ptr_array_add(notes, g_strconcat(words->str, "The intervals allow for that.", NULL));
 }
 
+static void note_flat(GPtrArray *notes, const FrameTree *tree) {
+    if (tree->hidden_count) return;
+    for (size_t i = 0; i < tree->frames->len; i++)
+        if (frame_at(tree, i)->depth > 1) return;
+    g_ptr_array_add(notes, g_strdup("No sample has a caller, so the graph is flat. For call stacks, use simprof record "
+                                    "--call-graph or perf record -g."));
+}
+
 static void note_hidden(GPtrArray *notes, const FrameTree *tree) {
     if (tree->hidden_count == 0) return;
     g_ptr_array_add(notes,
@@ -103,6 +111,7 @@ void write_share_flame(FILE *file, const GPtrArray *runs, double confidence) {
                                     "its %s interval lets that be wrong. Hover for the figures.",
                                     percent_text(confidence).text));
     note_doubts(notes, estimate);
+    note_flat(notes, flame->tree);
     note_hidden(notes, flame->tree);
     g_autofree char *name = runs_words(runs, 0, runs->len), *title = g_strdup_printf("%s: %s", name, samples.text);
     flame_svg_write(file, &(FlamePicture){title,
@@ -177,6 +186,7 @@ void write_change_flame(FILE *file, const GPtrArray *runs, CompareRequest reques
     }
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     note_rule(notes, comparison);
+    note_flat(notes, flame->tree);
     note_hidden(notes, flame->tree);
     g_autofree char *before = runs_words(runs, 0, request.before_count);
     g_autofree char *after = runs_words(runs, request.before_count, runs->len - request.before_count);

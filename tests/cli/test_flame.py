@@ -67,6 +67,13 @@ def test_frames_nest_in_name_order_and_are_as_wide_as_their_shares(simprof):
     assert "p: 1,000 samples" in picture.words and "allow" not in picture.words
 
 
+@pytest.mark.parametrize("words", ["analyze p", "compare p p"])
+@pytest.mark.parametrize("stacks, flat", [("a 701\nb 300\n", True), ("a 701\na;b 300\n", False)])
+def test_a_profile_without_callers_says_why_it_is_flat(simprof, words, stacks, flat):
+    simprof.file("p", stacks)
+    assert ("No sample has a caller" in draw(simprof, *words.split()).words) == flat
+
+
 def test_paint_follows_the_interval(simprof):
     picture = draw(simprof, "analyze", simprof.file("p", "a 9000\nb 150\nc 50\nd 12\ne 7\nf 1\n"))
     assert [picture[name].paint for name in "abcdef"] == ["firm", "firm", "rough", "rough", "faded", "faded"]

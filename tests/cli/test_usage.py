@@ -32,6 +32,9 @@ from figures import by_name, first_result
     ("--period", ["--period"]),
     ("--period 1 ms", ["'ms'"]),
     ("simulat", ["'simulate'"]),
+    ("--json", ["--format json?"]),
+    ("analyze --csv", ["--format csv?"]),
+    ("--poisson", ["--sampler poisson?"]),
     ("list things", ["workloads"]),
     ("--plot picture.bmp", ["--plot", ".png"]),
     ("--plot - --format json", ["--plot"]),
@@ -88,6 +91,12 @@ CLEAN = "steps:\n  - {name: a, time: 1ms}\n  - {name: b, time: 3ms}\n"
     "steps:\n  - &a {name: a, time: 1ms}\n  - {<<: *a, name: b, repeat: 3}\n"])
 def test_a_file_as_people_save_it(simprof, content):
     assert by_name(first_result(simprof, "--workload", simprof.file("w", content)))["a"]["true_share"] == 0.25
+
+
+def test_a_file_in_place_of_a_command(simprof):
+    assert "unknown command" in simprof.refusal("app.folded")
+    simprof.file("app.folded", "main 100\n")
+    assert "Put analyze before a profile" in simprof.refusal("app.folded")
 
 
 def test_everything_listed_can_be_used(simprof):
