@@ -92,19 +92,6 @@ static void put_settings(json_object *settings, const Comparison *comparison, co
     for (const char *const *name = request->watched; name && *name; name++) append_text(watched, *name);
 }
 
-static void warn_of_mismatch(Report *report, const GPtrArray *analyses) {
-    const Profile *first = run_at(analyses, 0)->profile;
-    for (size_t i = 1; i < analyses->len; i++) {
-        const Profile *other = run_at(analyses, i)->profile;
-        if (!first->event || !other->event || g_str_has_prefix(first->event, other->event) ||
-            g_str_has_prefix(other->event, first->event))
-            continue;
-        report_warning(report, "%s samples %s but %s samples %s; --event picks one", first->name, first->event,
-                       other->name, other->event);
-        break;
-    }
-}
-
 // What the page would say, and a reader of JSON or CSV must not miss.
 static void warn_of_doubts(Report *report, const Comparison *comparison, const Gate *gate) {
     const ComparedRuns *runs = comparison->runs;
@@ -146,7 +133,6 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     if (!comparison) return fail_within(error, "--function: ");
 
     put_settings(report->settings, comparison, &request);
-    warn_of_mismatch(report, analyses);
     write_report(report, comparison, read_gate_rule(arguments), view.top);
     if (flame) write_change_flame(flame, analyses, request);
     return true;

@@ -180,6 +180,19 @@ static void warn_of_unmet(Report *report, const char *option, const char *const 
                            option, names[i]);
 }
 
+static void warn_of_unlike_events(Report *report, const GPtrArray *analyses) {
+    const Profile *first = run_at(analyses, 0)->profile;
+    for (size_t i = 1; i < analyses->len; i++) {
+        const Profile *other = run_at(analyses, i)->profile;
+        if (!first->event || !other->event || g_str_has_prefix(first->event, other->event) ||
+            g_str_has_prefix(other->event, first->event))
+            continue;
+        report_warning(report, "%s samples %s but %s samples %s; --event picks one", first->name, first->event,
+                       other->name, other->event);
+        break;
+    }
+}
+
 bool read_precision(const Arguments *arguments, double *precision, GError **error) {
     *precision = DEFAULT_PRECISION;
     if (!argument_fraction(arguments, "precision", precision, error)) return false;
@@ -225,6 +238,7 @@ GPtrArray *open_profiles(const Arguments *arguments, const char *const *paths, P
         for (size_t j = 0; j < profile->warnings->len; j++)
             report_warning(report, "%s: %s", profile->name, (char *)profile->warnings->pdata[j]);
     }
+    warn_of_unlike_events(report, analyses);
     warn_of_unmet(report, "focus", request.focus, met_focus);
     warn_of_unmet(report, "ignore", request.ignore, met_ignore);
     if (counts_used || !argument_given(arguments, "samples")) return g_steal_pointer(&analyses);

@@ -8,6 +8,16 @@ static const Share *share_at(const Estimate *estimate, size_t index) {
     return &g_array_index(estimate->shares, Share, index);
 }
 
+// A period that is inferred from timestamps differs a little from run to run.
+static bool have_one_timing(const GPtrArray *runs) {
+    const Timing *first = &run_at(runs, 0)->timing;
+    for (size_t i = 1; i < runs->len; i++) {
+        const Timing *own = &run_at(runs, i)->timing;
+        if (own->rule != first->rule || fabs(own->period_ns - first->period_ns) > 0.01 * first->period_ns) return false;
+    }
+    return true;
+}
+
 static void write_heading(Report *report, const Estimate *estimate) {
     const Analysis *first = estimate->runs->pdata[0];
     const Profile *profile = first->profile;
@@ -21,7 +31,8 @@ static void write_heading(Report *report, const Estimate *estimate) {
                 words->str);
     double period = first->timing.period_ns / 1e9;
     if (period > 0)
-        report_line(report, "Timing: %s, every %s (%s Hz).",
+        report_line(report, "Timing%s: %s, every %s (%s Hz).",
+                    have_one_timing(estimate->runs) ? "" : " of the first run",
                     timing_name(&first->timing) ? timing_name(&first->timing) : "unknown", seconds_text(period).text,
                     factor_text(1 / period).text);
     if (estimate->runs->len == 1 && effective_samples(profile->total) < 0.99 * profile->total.samples)

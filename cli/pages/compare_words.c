@@ -88,8 +88,10 @@ static void add_total(GString *words, const Comparison *comparison) {
     const char *subject = !clear                    ? "The total shows no change:"
                           : lone && !change.changed ? "In all, the second run took"
                                                     : "In all, the program takes";
+    ShortText range = ratios_text(change.interval);
     g_string_append_printf(words, "%s %s times as long%s, %s%s. ", subject, ratio_text(change.ratio).text,
-                           comparison->per_work ? " for the same work" : "", ratios_text(change.interval).text,
+                           comparison->per_work ? " for the same work" : "",
+                           g_str_equal(range.text, "any") ? "though any ratio would fit" : range.text,
                            clear && !lone && !change.changed ? ", which is under the threshold" : "");
 }
 

@@ -56,7 +56,10 @@ static bool waits_for_tick(const Analysis *run) {
 // Where the file shows no more than that the count is short, or that it is not.
 static void append_count(GString *words, const Analysis *run) {
     ShortText due = count_text(round(run->shortfall.due)), got = count_text(profile_samples_taken(run->profile));
-    if (!has_too_few(run))
+    if (!has_too_few(run) && run->shortfall.missed > 0)
+        g_string_append_printf(words, "All but %s of the samples that were due arrived. ",
+                               percent_text(run->shortfall.missed).text);
+    else if (!has_too_few(run))
         g_string_append(words, "The samples that were due arrived. ");
     else if (waits_for_tick(run))
         g_string_append_printf(words,

@@ -95,6 +95,22 @@ static Interval interval_of(const Share *share, double effect, const Dependence 
     return interval_with_unseen(seen, unseen);
 }
 
+// Of the samples that were due; 1 where the file cannot tell.
+static double share_arrived(const Analysis *run) {
+    return fmin(profile_samples_taken(run->profile) / run->shortfall.due, 1);
+}
+
+static bool is_needier(const Analysis *run, const Analysis *than) {
+    return run->shortfall.unseen != than->shortfall.unseen ? run->shortfall.unseen > than->shortfall.unseen
+                                                           : share_arrived(run) < share_arrived(than);
+}
+
+// No length of recording shrinks the unseen time or threads' first samples, so sampling noise gets what they leave.
+static double growth_needed(const Estimate *estimate, Confidence confidence, double precision) {
+    double left = precision - estimate->unseen - estimate->first_share;
+    return shares_growth_needed(estimate->shares, confidence, left > 0 ? left : precision);
+}
+
 Estimate *estimate_new(const GPtrArray *runs, double level, double precision) {
     Confidence confidence = confidence_of(level);
     const Analysis *first = runs->pdata[0];
@@ -115,7 +131,7 @@ Estimate *estimate_new(const GPtrArray *runs, double level, double precision) {
         cut = fmax(cut, run->cut_share + run->first_share);
         estimate->first_share = fmax(estimate->first_share, run->first_share);
         if (run->suspected && !estimate->suspect) estimate->suspect = run;
-        if (run->shortfall.unseen > estimate->neediest->shortfall.unseen) estimate->neediest = run;
+        if (is_needier(run, estimate->neediest)) estimate->neediest = run;
     }
     estimate->unseen = 1 - estimate->samples / due;
 
@@ -133,7 +149,7 @@ Estimate *estimate_new(const GPtrArray *runs, double level, double precision) {
     Share unlisted = {.weighted_samples = estimate->effective_samples, .cut = cut};
     estimate->unlisted_high = interval_of(&unlisted, 1, &dependence, estimate->unseen, confidence.z).high;
     shares_set_ranks(estimate->shares, confidence, estimate->unseen);
-    estimate->growth = estimate->widened ? NAN : shares_growth_needed(estimate->shares, confidence, precision);
+    estimate->growth = estimate->widened ? NAN : growth_needed(estimate, confidence, precision);
     if (estimate->widened)
         estimate->effective_samples =
             fmin(estimate->effective_samples, shares_nearest_half(estimate->shares)->effective_samples);

@@ -11,7 +11,7 @@ typedef struct {
     const Analysis *suspect;  // the first run that is suspected of lockstep, or NULL
     bool widened;             // some interval is at least twice as wide for a lock, or for the runs' differences
     bool standing;            // the runs may agree by chance
-    const Analysis *neediest; // the run with the most unseen time
+    const Analysis *neediest; // the run with the most unseen time, or else the fewest of its samples due
     double unseen;
     double first_share;   // the largest of the runs'
     double unlisted_high; // the largest share that a function with no sample could have

@@ -159,6 +159,30 @@ def test_fewer_samples_than_were_due(simprof):
     assert result["unseen"] == 0
 
 
+def test_what_is_said_of_pooled_runs_holds_for_each(simprof):
+    simprof.file("full", perf_text(mixed(1000)))
+    simprof.file("ticked", perf_text(mixed(1000, gap=0.004, seed=2)))
+    simprof.file("slow", perf_text(mixed(1000, gap=0.004, seed=3), period_ns=4000000))
+    simprof.file("cycles", perf_text(mixed(1000, seed=4)).replace("cpu-clock", "cycles"))
+    for files in ("full", "ticked"), ("ticked", "full"):
+        assert "ticked: 3,997 samples were due and 1,000 arrived" in page(simprof, *files)
+    assert "Timing: fixed, every 1 ms" in page(simprof, "full", "ticked")
+    assert "Timing of the first run: fixed, every 1 ms" in page(simprof, "full", "slow")
+    assert "full samples cpu-clock but cycles samples cycles" in simprof.run("analyze", "full", "cycles").stderr
+
+
+def test_the_length_needed_leaves_room_for_unseen_time(simprof):
+    def analyzed(samples):
+        simprof.file("counts", f"a {samples // 2 + 1}\nb {samples * 4 // 10 - 1}\nc {samples // 10}\n")
+        return simprof.json("analyze", "counts", "--period", "1ms", "--cpu-time", f"{samples / 0.994:.0f}ms")
+
+    short = analyzed(10500)
+    assert 0 < short["unseen"] < 0.01 and "Every share is known" not in short["conclusion"]
+    assert "All but 0.6%" in short["conclusion"]
+    for row in analyzed(int(short["samples_needed"]))["functions"]:
+        assert row["share"] - 0.01 <= row["low"] and row["high"] <= row["share"] + 0.01
+
+
 def test_cut_stacks_may_have_lost_any_caller(simprof):
     deep = ";".join(f"f{i}" for i in range(63))
     result = simprof.json("analyze", "-", "--inclusive", input=f"main;shallow 401\n{deep};leaf 599\n")

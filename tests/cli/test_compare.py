@@ -47,6 +47,13 @@ def test_ten_times_the_samples_is_no_change(simprof):
     assert alarms <= 2 + 3 * (40 * 0.05 * 0.95) ** 0.5
 
 
+def test_a_total_of_one_sample_has_no_bounds(simprof):
+    simprof.file("one", perf_text(mixed(1)))
+    result = simprof.json("compare", "one", "one")
+    assert result["total"]["ratio_low"] == 0
+    assert "1.00 times as long, though any ratio would fit" in result["conclusion"]
+
+
 def test_a_change_is_found_and_can_fail_a_build(simprof):
     simprof.file("old", "a 1700\nb 8300\ngone 200\n")
     simprof.file("new", "a 2100\nb 8100\n")
