@@ -1,5 +1,7 @@
 #include "cli/pages/profiler_command.h"
 
+#include "sim/samplers/staggered.h"
+
 #include <string.h>
 
 ShortText period_option_text(Time period) {
@@ -15,7 +17,10 @@ ShortText period_option_text(Time period) {
 char *record_command(const Setup *setup, const char *length) {
     const Sampler *sampler = &setup->sampler;
     if (sampler->type != &STAGGERED_SAMPLER || sampler->event || sampler->tick) return NULL;
-    return g_strdup_printf("simprof record %s%s -- COMMAND", period_option_text(sampler->period).text, length);
+    unsigned count = sampler_cadence(sampler).timers;
+    g_autofree char *timers = count == DEFAULT_TIMERS ? g_strdup("") : g_strdup_printf(" --timers %u", count);
+    return g_strdup_printf("simprof record %s%s%s -- COMMAND", period_option_text(sampler->period).text, timers,
+                           length);
 }
 
 char *profiler_command(const Setup *setup, uint64_t passes) {

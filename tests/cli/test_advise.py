@@ -133,6 +133,11 @@ def test_perf_gets_independent_samples_and_a_command(simprof):
         f"simprof record --rate 4kHz --duration {recommendation['duration_s']:g}s -- COMMAND"
 
 
+def test_the_command_keeps_the_timers_that_were_checked(simprof):
+    recommendation = advice(simprof, "--precision", "10%", "--sampler", "staggered", "--timers", 3, "--clock", "cpu")
+    assert " --timers 3 " in recommendation["command"]
+
+
 @pytest.mark.parametrize("loop_us", [1, 250, 1777, 2000, 4000])
 def test_the_answer_for_perf_holds_for_any_loop(simprof, loop_us):
     duration = advice(simprof, "--precision", "1%", "--profiler", "perf")["duration_s"]
