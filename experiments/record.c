@@ -1,13 +1,13 @@
 #include "experiments/record.h"
 
 #include "hardware/perf_event.h"
+#include "hardware/thread_recorder.h"
 #include "samples/formats/record_note.h"
 #include "sim/samplers/staggered.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 void recorded_clear(Recorded *recorded) {
@@ -18,9 +18,7 @@ void recorded_clear(Recorded *recorded) {
 static RecordNote note_of(const RecordRequest *request, CpuTime used, bool samples_kernel) {
     double period_ns = (double)request->period / NANOSECOND, all = used.user_ns + used.kernel_ns;
     if (samples_kernel || all == 0) return (RecordNote){period_ns, all, 0, 0};
-    struct timespec tick = {0};
-    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    double error_ns = sqrt(used.user_ns * used.kernel_ns / all * ((double)tick.tv_nsec + period_ns));
+    double error_ns = sqrt(used.user_ns * used.kernel_ns / all * ((double)kernel_tick() / NANOSECOND + period_ns));
     return (RecordNote){period_ns, used.user_ns, error_ns, used.kernel_ns};
 }
 

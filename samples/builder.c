@@ -216,23 +216,23 @@ int64_t nanoseconds_of(double time, double unit_ns) {
 typedef struct {
     double time_ns;
     OrderedSample sample;
-} TimedSample;
+} SortedSample;
 
 static int by_time(const void *a, const void *b) {
-    double first = ((const TimedSample *)a)->time_ns, second = ((const TimedSample *)b)->time_ns;
+    double first = ((const SortedSample *)a)->time_ns, second = ((const SortedSample *)b)->time_ns;
     return (first > second) - (first < second);
 }
 
 void builder_sort_by_time(Builder *builder) {
     GArray *order = builder->profile->order;
     OrderedSample *samples = (OrderedSample *)(void *)order->data;
-    g_autoptr(GArray) timed = g_array_sized_new(false, false, sizeof(TimedSample), order->len);
+    g_autoptr(GArray) timed = g_array_sized_new(false, false, sizeof(SortedSample), order->len);
     double now = 0;
     for (size_t i = 0; i < order->len; i++)
-        g_array_append_vals(timed, &(TimedSample){now += samples[i].gap_ns, samples[i]}, 1);
+        g_array_append_vals(timed, &(SortedSample){now += samples[i].gap_ns, samples[i]}, 1);
     g_array_sort(timed, by_time);
     for (size_t i = 0; i < order->len; i++) {
-        const TimedSample *next = &g_array_index(timed, TimedSample, i);
+        const SortedSample *next = &g_array_index(timed, SortedSample, i);
         samples[i] = next->sample;
         samples[i].gap_ns = i ? (float)(next->time_ns - next[-1].time_ns) : 0;
     }

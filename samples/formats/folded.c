@@ -33,11 +33,9 @@ static double take_number(Line *line) {
 // py-spy starts a stack with 'process 12:"python app.py"' and "thread (13): name", where it is asked to. Their ids
 // differ from run to run, so they are no functions.
 static char *take_thread(char *stack, ThreadKey *key) {
-    char *command_end = g_str_has_prefix(stack, "process ") ? strstr(stack, "\";") : NULL;
-    if (command_end) {
+    for (char *command_end; g_str_has_prefix(stack, "process ") && (command_end = strstr(stack, "\";"));
+         stack = command_end + 2)
         key->pid = thread_id_of(stack + strlen("process "));
-        return take_thread(command_end + 2, key);
-    }
     char *end = g_str_has_prefix(stack, "thread (") ? strchr(stack, ';') : NULL;
     if (!end || (key->tid = thread_id_of(stack + strlen("thread ("))) == NO_ID) return stack;
     char *name = g_strstr_len(stack, end - stack, "): ");

@@ -4,6 +4,8 @@
 #include "base/json_stream.h"
 #include "samples/builder.h"
 
+#include <math.h>
+
 typedef struct {
     const char *name;
     ProfileFamily family;
@@ -34,6 +36,14 @@ bool refuse_event(const Builder *builder, const GPtrArray *events, GError **erro
 
 // Says that other events were left out.
 void warn_of_events(Builder *builder, const GPtrArray *others);
+
+// The nanoseconds in a unit such as "seconds"; 0 for NULL, or for a unit that is not of time.
+static inline double nanoseconds_in_unit(const char *unit) {
+    static const char *const UNITS[] = {"nanoseconds", "microseconds", "milliseconds", "seconds"};
+    for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++)
+        if (g_strcmp0(unit, UNITS[i]) == 0) return pow(1000, (double)i);
+    return 0;
+}
 
 static inline bool text_matches(const char *pattern, const char *text) {
     return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);

@@ -58,10 +58,7 @@ static const char *column_name(const Reader *reader, size_t column) {
 }
 
 static double nanoseconds_in(const Reader *reader, const Pprof__Column *column) {
-    static const char *const UNITS[] = {"nanoseconds", "microseconds", "milliseconds", "seconds"};
-    for (size_t i = 0; column && i < G_N_ELEMENTS(UNITS); i++)
-        if (strcmp(text_at(reader, column->unit_text), UNITS[i]) == 0) return pow(1000, (double)i);
-    return 0;
+    return column ? nanoseconds_in_unit(text_at(reader, column->unit_text)) : 0;
 }
 
 // ---- Columns

@@ -1,5 +1,4 @@
-// speedscope's JSON, as py-spy and rbspy write it: shared frames, and for each thread its stacks in order, with
-// weights.
+// speedscope's JSON, as py-spy and rbspy write it: shared frames, and each thread's stacks in order, with weights.
 #include "samples/formats/format.h"
 
 #include "base/units.h"
@@ -99,10 +98,7 @@ static bool read_member(JsonStream *stream, const char *key, void *context, GErr
 
 // Nanoseconds in the track's unit; 0 where it has none.
 static double unit_of(const Track *track) {
-    static const char *const UNITS[] = {"nanoseconds", "microseconds", "milliseconds", "seconds"};
-    for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++)
-        if (g_strcmp0(json_object_get_string(track->unit), UNITS[i]) == 0) return pow(1000, (double)i);
-    return 0;
+    return nanoseconds_in_unit(json_object_get_string(track->unit));
 }
 
 static bool check_track(const Reader *reader, const Track *track, GError **error) {
