@@ -7,8 +7,8 @@ FUZZ_SECONDS ?= 600
 FUZZ_SEED ?= 0
 
 # What `make setup` installs. DEV=1 adds what lint, sanitize, fuzz and bench need, and what some tests skip without.
-PACKAGES := build-essential pkg-config libgsl-dev libglib2.0-dev libyaml-dev libjson-c-dev libyajl-dev zlib1g-dev gnuplot-nox \
-            libprotobuf-c-dev protobuf-c-compiler libmicrohttpd-dev libcmocka-dev python3-pytest parallel
+PACKAGES := build-essential pkg-config libgsl-dev libglib2.0-dev libyaml-dev libjson-c-dev libyajl-dev zlib1g-dev \
+            gnuplot-nox libprotobuf-c-dev protobuf-c-compiler libmicrohttpd-dev libcmocka-dev python3-pytest parallel
 # Debian's name for perf, then Ubuntu's. Only `simprof record` and reading perf.data need it.
 PERF_PACKAGES := linux-perf linux-tools-generic
 DEV_PACKAGES := clang clang-format clang-tidy libomp-dev libclang-rt-dev flake8 mypy python3-numpy python3-simpy3 \
@@ -164,6 +164,21 @@ $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(LIBRARY)
 # It passes vectors wider than the baseline has, but only to inlined functions.
 $(BUILD)/tests/unit/test_kernels.o $(BUILD)/tidy/tests/unit/test_kernels.c.ok: WARNINGS += -Wno-psabi
 
+# test_work counts the basic blocks that trials run, in a copy of their code that is built the same way for any CFLAGS.
+METERED := $(wildcard sim/engine/*.c sim/scheduler/*.c sim/kernels/*_kernel.c workloads/*walker*.c) sim/trial.c \
+           sim/schedule.c workloads/cursor.c workloads/indexed_timeline.c samples/tally.c \
+           $(addprefix estimators/,batch_means.c interval.c order.c robust.c stays.c timers.c variogram.c)
+
+$(BUILD)/metered/%.o: override CFLAGS := -O2 -fsanitize-coverage=trace-pc
+$(BUILD)/metered/%.o: %.c Makefile | $(SETUP_FIRST)
+	@mkdir -p $(@D)
+	$(COMPILE)
+
+$(BUILD)/tests/unit/test_work: $(BUILD)/tests/unit/test_work.o $(METERED:%.c=$(BUILD)/metered/%.o) $(LIBRARY)
+	$(LINK) -lcmocka
+
+-include $(METERED:%.c=$(BUILD)/metered/%.d)
+
 unit-test: $(UNIT_TESTS)
 	@for program in $^; do $$program || exit; done
 
@@ -199,6 +214,7 @@ bench: $(BUILD)/simprof $(BUILD)/loop $(BUILD)/long-loop
 	$(PYTHON) bench/bench.py $^
 	$(PYTHON) bench/analyze.py $<
 	$(PYTHON) bench/formats.py $<
+	$(PYTHON) bench/traces.py $<
 
 # Each page's script is checked whole, as cli/web/web_page.c joins it. The path lets any Node run Debian's eslint.
 lint-scripts:

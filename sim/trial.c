@@ -50,7 +50,8 @@ static bool run_one_thread(Runner *runner, Trial *trial) {
     cursor_start(runner->cursor, setup->seed, trial->number, setup->phase);
     schedule_start(&trial->schedule, &setup->sampler, plan->lanes, setup->seed, trial->number);
     if (plan->method != METHOD_ENGINE && !trial->callbacks.sample) return run_kernel(runner, trial);
-    trial->poll_interval = 1 + (Time)((double)setup->duration * fmin(1, WORK_BETWEEN_POLLS / engine_work(plan)));
+    double work = plan->method == METHOD_ENGINE ? plan->work : engine_work(plan);
+    trial->poll_interval = 1 + (Time)((double)setup->duration * fmin(1, WORK_BETWEEN_POLLS / work));
     return engine_run(trial);
 }
 

@@ -1,6 +1,7 @@
 #include "sim/work.h"
 
 #include "sim/kernels/kernels.h"
+#include "workloads/density.h"
 #include "workloads/thread_walker.h"
 
 #define TRIAL_WORK 300.0
@@ -17,18 +18,56 @@
 #define UNCACHED_LOOK_UP_WORK 3.0
 #define MOST_CACHED_ARCS 2000
 
+static StepLoop loop_of(const Plan *plan, const ThreadLoop *loop) {
+    const Workload *workload = plan->timeline->workload;
+    return (StepLoop){workload, plan->timeline->counter, loop ? loop->pass : workload_pass(workload),
+                      loop ? loop->period : workload->period};
+}
+
+// Whether a sample can meet a step in which it cannot be read. A CPU clock falls due in a blocked one only by a delay.
+static bool samples_are_held(const Plan *plan) {
+    const Workload *workload = plan->timeline->workload;
+    const Sampler *sampler = &plan->setup.sampler;
+    if (plan->timeline->readable_share == 1 || workload_is_trace(workload)) return false;
+    bool held = sampler->tick || !distribution_is_zero(&sampler->skid) || plan->setup.machine;
+    for (uint32_t i = 0; i < workload->activities->len && !held; i++)
+        held = workload_activity(workload, i)->uninterruptible ||
+               !distribution_is_zero(&workload_activity(workload, i)->skid);
+    return held;
+}
+
+// How far past the window the program runs for its last samples. After `patience` they are given up.
+static double time_past_window(const Plan *plan, double patience) {
+    const Workload *workload = plan->timeline->workload;
+    double hold = 0;
+    if (samples_are_held(plan))
+        for (size_t i = 0; i < MAX(workload->loops->len, 1); i++)
+            hold =
+                fmax(hold, loop_hold(loop_of(plan, workload_has_threads(workload) ? workload->loops->pdata[i] : NULL)));
+    return distribution_mean(&plan->setup.sampler.skid) +
+           fmin(hold, patience + 2 * (workload->longest_pass + workload->mean_pass));
+}
+
 static double scheduler_work(const Plan *plan) {
     const Setup *setup = &plan->setup;
     const Sampler *sampler = &setup->sampler;
     const Workload *workload = plan->timeline->workload;
     double threads = workload->threads->len, cpus = setup_cpus(setup, workload), duration = (double)setup->duration;
-    double walked = duration + distribution_mean(&sampler->skid), warm_up = 0, events = 6 * threads + plan->slots;
+    double walked = duration + time_past_window(plan, 0), warm_up = 0, events = 6 * threads, dense_ticks = 0;
     for (size_t i = 0; i < workload->loops->len; i++) {
         const ThreadLoop *loop = workload->loops->pdata[i];
         double own = mean_warm_up(workload, loop, setup->phase, (uint32_t)cpus);
-        events += loop->count * (walked + own) / loop->mean_pass * loop->pass_visits;
+        double visits = (walked + own) / loop->mean_pass * loop->pass_visits;
+        if (loop->pass) {
+            visits = fmax(visits, loop_density(loop_of(plan, loop), walked + own, false).visits);
+            dense_ticks += loop->count * loop_density(loop_of(plan, loop), duration, false).ticks;
+        }
+        events += loop->count * visits;
         warm_up = fmax(warm_up, own);
     }
+    if (sampler->clock == CLOCK_CPU) dense_ticks = fmin(dense_ticks, cpus * duration);
+    double slots = fmax(plan->slots, sampler->clock == CLOCK_WALL ? 0 : dense_ticks / sampler_mean_gap(sampler));
+    events += slots;
     if (cpus < threads) events += (walked + warm_up) / KERNEL_TICK * (1 + 2 * fmin(cpus, threads - cpus));
     if (setup->machine) events += cpus * interference_mean_count(setup);
     // A wall-clock timer runs on while there is nothing to sample.
@@ -37,7 +76,7 @@ static double scheduler_work(const Plan *plan) {
     double timers = sampler->scope == SCOPE_THREAD ? threads : sampler->scope == SCOPE_CPU ? cpus : 1;
     double skid_places = distribution_sd(&sampler->skid) * plan->slots / duration;
     double glances = turns * threads + ticks * cpus + plan->slots * skid_places + threads * workload->steps->len;
-    return SCHEDULER_EVENT_WORK * (events + fmax(turns * timers - plan->slots, 0) + ticks / 2) +
+    return SCHEDULER_EVENT_WORK * (events + fmax(turns * timers - slots, 0) + ticks / 2) +
            SCHEDULER_GLANCE_WORK * (glances + workload->activities->len);
 }
 
@@ -46,15 +85,22 @@ double engine_work(const Plan *plan) {
     const Workload *workload = plan->timeline->workload;
     if (workload_has_threads(workload)) return scheduler_work(plan);
     double skid_places = distribution_sd(&setup->sampler.skid) / sampler_mean_gap(&setup->sampler);
-    double work = plan->slots * (ENGINE_SAMPLE_WORK + skid_places);
-    if (sampler_counts_ticks(&setup->sampler))
-        work += ENGINE_SAMPLE_WORK / 3 * (double)setup->duration / (double)setup->sampler.tick;
+    double duration = (double)setup->duration, tick = (double)setup->sampler.tick, slots = plan->slots;
+    double walked = duration + time_past_window(plan, duration);
+    // A trial that starts at a random instant does what the long-run means say. Others start with a pass.
+    bool starts_anywhere = setup->phase == RANDOM_PHASE && (!workload->period || workload_has_timeline(workload));
+    if (!starts_anywhere && !workload_is_trace(workload) && setup->sampler.clock != CLOCK_WALL)
+        slots =
+            fmax(slots, loop_density(loop_of(plan, NULL), duration, true).ticks / sampler_mean_gap(&setup->sampler));
+    double work = slots * (ENGINE_SAMPLE_WORK * (1 + samples_are_held(plan)) + skid_places);
+    // A sample waits from tick to tick for the program to wake, perhaps until it is given up.
+    if (sampler_counts_ticks(&setup->sampler) || (tick > 0 && plan->timeline->hides_idle))
+        work += ENGINE_SAMPLE_WORK / 3 * walked / tick;
     if (setup->machine) work += 2 * ENGINE_SAMPLE_WORK * interference_mean_count(setup);
     // A cold spell is paid for a segment at a time.
     double cold =
         setup_disturbs(setup) ? fmin(plan->slots * (double)setup->sampler.slowdown_for, (double)setup->duration) : 0;
     work += workload_segments_in(workload, cold) * ENGINE_STEP_WORK;
-    double walked = (double)setup->duration + distribution_mean(&setup->sampler.skid);
     if (workload_has_timeline(workload)) {
         // A delayed pass is walked to its end.
         double passes = setup_disturbs(setup) && workload->period ? walked / workload->mean_pass : 0;
@@ -67,7 +113,11 @@ double engine_work(const Plan *plan) {
     bool walks_every_pass = workload_pass(workload)->random || workload->period;
     double steps = walks_every_pass ? walked / workload->mean_pass * workload->pass_strides : 0;
     double most_steps = walked / workload->mean_pass * workload->pass_visits;
-    steps = fmin(steps + plan->slots * STRIDE_VISITS * workload->steps->len, most_steps);
+    if (!starts_anywhere) {
+        if (walks_every_pass) steps = fmax(steps, loop_density(loop_of(plan, NULL), walked, true).visits);
+        most_steps = fmax(most_steps, loop_density(loop_of(plan, NULL), walked, false).visits);
+    }
+    steps = fmin(steps + slots * STRIDE_VISITS * workload->steps->len, most_steps);
     return work + (steps + workload->steps->len) * ENGINE_STEP_WORK;
 }
 

@@ -1,30 +1,59 @@
 #include "cli/pages/compare_document.h"
 
+#include "cli/output/lazy_rows.h"
 #include "cli/pages/compare_words.h"
 #include "cli/pages/recording.h"
 
 const char *const MEASURE_NAMES[MEASURE_COUNT] = {[MEASURE_TIME] = "time", [MEASURE_SHARE] = "share"};
 static const char *const SIDE_NAMES[] = {[SIDE_BEFORE] = "before", [SIDE_AFTER] = "after"};
 
-static void put_ratio(json_object *row, const Comparison *comparison, const Difference *difference) {
+// Copies of a comparison's differences, since the document outlives it.
+typedef struct {
+    GStringChunk *names;
+    struct ComparedRow {
+        const char *name, *verdict;
+        Difference difference;
+    } rows[];
+} ComparedRows;
+
+static ComparedRows *compared_rows_new(const Comparison *comparison) {
+    ComparedRows *all = g_malloc(sizeof(ComparedRows) + comparison->differences->len * sizeof(struct ComparedRow));
+    all->names = g_string_chunk_new(1 << 16);
+    for (size_t i = 0; i < comparison->differences->len; i++) {
+        const Difference *difference = difference_at(comparison, i);
+        all->rows[i] = (struct ComparedRow){g_string_chunk_insert(all->names, difference->function->name),
+                                            verdict_text(comparison, difference), *difference};
+        all->rows[i].difference.function = NULL;
+    }
+    return all;
+}
+
+static void compared_rows_free(void *all) {
+    g_string_chunk_free(((ComparedRows *)all)->names);
+    g_free(all);
+}
+
+static void put_ratio(json_object *row, const Difference *difference, const char *verdict) {
     put_number(row, "before_s", difference->times_s[SIDE_BEFORE]);
     put_number(row, "after_s", difference->times_s[SIDE_AFTER]);
     put_number(row, "ratio", difference->change.ratio);
     put_number(row, "ratio_low", difference->change.interval.low);
     put_number(row, "ratio_high", difference->change.interval.high);
     put_flag(row, "differs", difference->change.differs);
-    put_text(row, "verdict", verdict_text(comparison, difference));
+    put_text(row, "verdict", verdict);
 }
 
-static void put_function(json_object *row, const Comparison *comparison, const Difference *difference) {
-    put_text(row, "name", difference->function->name);
+static void describe_function(json_object *row, const void *all, size_t index) {
+    const struct ComparedRow *compared = &((const ComparedRows *)all)->rows[index];
+    const Difference *difference = &compared->difference;
+    put_text(row, "name", compared->name);
     for (Side side = 0; side < SIDE_COUNT; side++) put_number(row, SIDE_NAMES[side], difference->shares[side]);
     put_number(row, "change", difference->shares[SIDE_AFTER] - difference->shares[SIDE_BEFORE]);
     put_number(row, "low", difference->share_change.low);
     put_number(row, "high", difference->share_change.high);
     put_flag(row, "changed", difference->change.changed);
     put_number(row, "detectable", difference->detectable_share);
-    put_ratio(row, comparison, difference);
+    put_ratio(row, difference, compared->verdict);
 }
 
 static void put_total(json_object *document, const Comparison *comparison) {
@@ -33,7 +62,7 @@ static void put_total(json_object *document, const Comparison *comparison) {
         return;
     }
     json_object *total = put_object(document, "total");
-    put_ratio(total, comparison, &comparison->total);
+    put_ratio(total, &comparison->total, verdict_text(comparison, &comparison->total));
     put_flag(total, "changed", comparison->total.change.changed);
     put_flag(total, "scales_together", comparison->scaled_together);
 }
@@ -68,8 +97,9 @@ void put_comparison(Report *report, const Comparison *comparison, const Gate *ga
     put_number(document, "detectable", detectable);
     put_total(document, comparison);
     put_gate(document, gate);
-    json_object *rows = put_array(document, "functions");
-    for (size_t i = 0; report->format != FORMAT_TABLE && i < comparison->differences->len; i++)
-        put_function(append_object(rows), comparison, difference_at(comparison, i));
+    if (report->format != FORMAT_TABLE)
+        put_lazy_rows(document, "functions",
+                      (LazyRows){comparison->differences->len, describe_function, compared_rows_new(comparison),
+                                 compared_rows_free});
     report->csv_rows = "functions";
 }

@@ -23,11 +23,12 @@ static TallyShape shape_for(const Study *study, const Plan *plan) {
 // The search for strides is slow where nearly all samples are of one function.
 static double order_work(const Plan *plan, TallyShape shape) {
     const IndexedTimeline *timeline = plan->timeline;
-    double length = fmin((double)shape.run_capacity, plan->slots), sill = 1;
+    double length = (double)shape.run_capacity, sill = 1;
     if (length == 0) return 0;
     for (size_t i = 0; i < timeline->labels->function_count && !timeline->labels->inclusive; i++)
         sill -= square(timeline->long_run_shares[i]);
-    return 3.5 * length + strides_work(length, fmin(4 * sqrt(plan->slots), length / 4), fmax(sill, 1 / length));
+    return 3.5 * length +
+           strides_work(length, fmin(4 * sqrt(fmax(plan->slots, length)), length / 4), fmax(sill, 1 / length));
 }
 
 double trial_work(const Study *study, const Plan *plan) {

@@ -99,3 +99,22 @@ def test_very_many_functions_are_written_one_at_a_time(simprof, form):
     out = simprof.text("--workload", path, "--sampler", "fixed,jitter,grid,poisson", "--trials", 2, "--threads", 1,
                        "--format", form, preexec_fn=cap)
     assert "left out" in out if form == "table" else out.count("f19999") >= 4
+
+
+@pytest.mark.skipif(SANITIZED, reason="freed memory is held back")
+@pytest.mark.parametrize("command, form", [("analyze", "json"), ("analyze", "csv"), ("compare", "csv")])
+def test_very_many_functions_of_a_profile_are_written_one_at_a_time(simprof, command, form):
+    count = 400_000 if command == "analyze" else 200_000
+    path = simprof.file("many.folded", "".join(f"f{i} {1 + i % 3}\n" for i in range(count)))
+    out = simprof.text(command, *[path] * (1 if command == "analyze" else 2), "--format", form, preexec_fn=cap)
+    assert out.count('"best_rank"' if form == "json" else "\nf") == count
+
+
+def test_latency_skips_the_cycles_that_have_no_sample(simprof):
+    # Walking all 6,000,000,000 passes would be refused. One in three is late, and slow has 20 of its 25 ns.
+    path = steps_file(simprof, "name: a, time: 5ns", "name: slow, time: 20ns, every: 3")
+    latency = simprof.json("--workload", path, "--latency", "--deadline", "10ns", "--duration", "70s", "--period",
+                           "10ms", "--sampler", "poisson", "--trials", 1, preexec_fn=cap)["results"][0]["latency"]
+    assert latency["passes"] == pytest.approx(6e9, abs=3) and latency["late_passes"] == pytest.approx(2e9, abs=2)
+    assert (latency["median_s"], latency["p99_s"], latency["cause"]) == (5e-9, 25e-9, "slow")
+    assert by_name(latency)["slow"]["true_late_share"] == pytest.approx(0.8)

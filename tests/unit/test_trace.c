@@ -74,7 +74,6 @@ static void big_times_stay_exact(G_GNUC_UNUSED void **state) {
     check("[" X("a", 1.7e15, 1) X("b", 1.700000000000002E15, 1), "a 1 (idle) 2 b 3");
 }
 
-// Small times are taken from a double and large ones from their digits.
 static void picoseconds_survive_at_every_size(G_GNUC_UNUSED void **state) {
     Random random = {1};
     for (int bits = 0; bits < 52; bits++)
@@ -127,6 +126,31 @@ static void faults_are_named(G_GNUC_UNUSED void **state) {
     check_refusal(g_string_append(deep, X("a", 0, 1))->str, NULL, "10,000 deep");
 }
 
+// Long enough to be cut into parts, at places that may be within an event or a string. The odd forms go to json-c.
+static void a_long_trace_reads_alike_in_any_form(G_GNUC_UNUSED void **state) {
+    enum { SPANS = 30000 };
+    static const char *const EXTRAS[] = {"", ",'args':{'name':'x','ts':[{'dur':1},{'dur':2}]}", ",'s':'},{'",
+                                         ",'args':{'x':NaN}", ","};
+    for (size_t form = 0; form < G_N_ELEMENTS(EXTRAS); form++) {
+        g_autoptr(GString) text = g_string_new("[");
+        for (int i = 0; i < SPANS; i++)
+            g_string_append_printf(text, "{'ph':'X','name':'f\\u0030%d','ts':%d,'dur':1.5%s},\n", i % 7, 2 * i,
+                                   form < 3 || i % 9000 == 8999 ? EXTRAS[form] : "");
+        g_autoptr(Workload) workload = read_text(text->str, NULL, NULL);
+        require(workload && workload->timeline.ends->len == 2 * SPANS - 1);
+        for (int i = 0; i < SPANS; i++) {
+            const char name[] = {'f', '0', (char)('0' + i % 7), 0};
+            Function function = stacks_top(workload->stacks, activity_at(workload, 2 * i)->stack);
+            assert_string_equal(stacks_name(workload->stacks, function), name);
+            assert_int_equal(g_array_index(workload->timeline.ends, Time, 2 * i), (4 * i + 3) * MICROSECOND / 2);
+        }
+        g_autofree char *no_time = g_strconcat(text->str, "  " X("a", 'soon', 1), text->str + 1, NULL);
+        g_autofree char *no_comma = g_strconcat(text->str, "{} ", text->str + 1, NULL);
+        check_refusal(no_time, NULL, ":30001:3: \"ts\" should be a number");
+        check_refusal(no_comma, NULL, ":30001:4: not valid JSON");
+    }
+}
+
 // Against the rule applied to each microsecond in turn. The longer spans overlap past the allowance for new stacks.
 static void overlapping_spans_keep_exact_self_times(G_GNUC_UNUSED void **state) {
     enum { SPANS = 12000 };
@@ -165,6 +189,7 @@ int main(void) {
         cmocka_unit_test(what_is_passed_over_is_reported),
         cmocka_unit_test(threads_are_chosen),
         cmocka_unit_test(faults_are_named),
+        cmocka_unit_test(a_long_trace_reads_alike_in_any_form),
         cmocka_unit_test(overlapping_spans_keep_exact_self_times),
     };
     return cmocka_run_group_tests_name("trace", tests, NULL, NULL);
