@@ -34,8 +34,10 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(SOURCES)))
 PPROF_SCHEMA := $(BUILD)/samples/formats/pprof.pb-c
 OBJECTS += $(PPROF_SCHEMA).o
 WIDE_LANES := $(BUILD)/sim/kernels/lanes-avx2.o $(BUILD)/sim/kernels/lanes-avx512.o
+WIDE_STEP_LANES := $(subst /lanes-,/step_lanes-,$(WIDE_LANES))
+WIDE_FLAGS = -m$(subst 512,512f,$*) -mbmi2 -DLANES_NAME=$*
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
-OBJECTS += $(WIDE_LANES)
+OBJECTS += $(WIDE_LANES) $(WIDE_STEP_LANES)
 endif
 LIBRARY := $(BUILD)/libsimprof.a
 EMBEDDED_FILES := $(sort $(wildcard $(FOLDERS:=/*/*.yaml) $(addprefix cli/web/*.,html css js)))
@@ -105,7 +107,11 @@ $(BUILD)/cli/output/flame_svg.o: cli/output/flame_svg.js
 
 $(WIDE_LANES): $(BUILD)/sim/kernels/lanes-%.o: sim/kernels/lanes.c Makefile | $(SETUP_FIRST)
 	@mkdir -p $(@D)
-	$(COMPILE) -m$(subst 512,512f,$*) -mbmi2 -DLANES_NAME=$*
+	$(COMPILE) $(WIDE_FLAGS)
+
+$(WIDE_STEP_LANES): $(BUILD)/sim/kernels/step_lanes-%.o: sim/kernels/step_lanes.c Makefile | $(SETUP_FIRST)
+	@mkdir -p $(@D)
+	$(COMPILE) $(WIDE_FLAGS)
 
 $(PPROF_SCHEMA).c $(PPROF_SCHEMA).h &: samples/formats/pprof.proto | $(SETUP_FIRST)
 	@mkdir -p $(BUILD)
@@ -200,7 +206,7 @@ fuzz-%: $(BUILD)/tests/fuzz/fuzz_%
 	$< -max_total_time=$(FUZZ_SECONDS) -seed=$(FUZZ_SEED) -timeout=25 -max_len=4096 -verbosity=0 -print_final_stats=1 \
 	    -artifact_prefix=$(BUILD)/ $(BUILD)/corpus/$* tests/fuzz/seeds/$* $(if $(filter workload,$*),workloads/builtin)
 
-$(BUILD)/loop: bench/peers/loop.c
+$(BUILD)/loop $(BUILD)/steps: $(BUILD)/%: bench/peers/%.c
 	@mkdir -p $(@D)
 	$(CC) -O3 -march=native -o $@ $< -lm
 
@@ -210,7 +216,7 @@ $(BUILD)/long-loop: bench/peers/loop.c
 	sed 's/GUIDE_BITS = 14, MAX_STEPS = 4096/GUIDE_BITS = 18, MAX_STEPS = 1 << 18/; s/uint16_t/uint32_t/g' $< | \
 	    $(CC) -O3 -march=native -o $@ -x c - -lm
 
-bench: $(BUILD)/simprof $(BUILD)/loop $(BUILD)/long-loop
+bench: $(BUILD)/simprof $(BUILD)/loop $(BUILD)/long-loop $(BUILD)/steps
 	$(PYTHON) bench/bench.py $^
 	$(PYTHON) bench/analyze.py $<
 	$(PYTHON) bench/formats.py $<

@@ -21,6 +21,7 @@ Distribution distribution_of(DistributionKind kind, Time first, Time second) {
     if (kind == DISTRIBUTION_LOGNORMAL) {
         made.log_sd = sqrt(log1p(pow((double)second / (double)first, 2)));
         made.log_mean = log((double)first) - made.log_sd * made.log_sd / 2;
+        made.median = exp(made.log_mean);
     }
     return made;
 }
@@ -92,12 +93,6 @@ static double uniform_for_gsl(void *random) {
 static double standard_normal(Random *random) {
     static const gsl_rng_type TYPE = {"splitmix64", UINT32_MAX, 0, sizeof(Random), NULL, bits_for_gsl, uniform_for_gsl};
     return gsl_ran_gaussian_ziggurat(&(gsl_rng){&TYPE, random}, 1);
-}
-
-void exponential_stock_fill(ExponentialStock *stock, Random *random) {
-    stock->left = G_N_ELEMENTS(stock->values);
-    for (size_t i = 0; i < G_N_ELEMENTS(stock->values); i++) stock->values[i] = random_uniform(random);
-    for (size_t i = 0; i < G_N_ELEMENTS(stock->values); i++) stock->values[i] = -log(stock->values[i]);
 }
 
 Time distribution_draw(const Distribution *distribution, Random *random) {

@@ -16,6 +16,7 @@ typedef struct {
     DistributionKind kind;
     Time first, second;      // as written: LOW and HIGH, or MEAN and SD
     double log_mean, log_sd; // of a lognormal's logarithm
+    double median;           // a lognormal's
 } Distribution;
 
 // A distribution without spread comes out as a constant.
@@ -53,24 +54,9 @@ static inline Time distribution_time(const Distribution *distribution, Random *r
     return distribution_is_random(distribution) ? distribution_draw(distribution, random) : distribution->first;
 }
 
-// Logarithms are several times quicker in bulk, where none waits for the one before.
-typedef struct {
-    double values[32];
-    size_t left;
-} ExponentialStock;
-
-void exponential_stock_fill(ExponentialStock *stock, Random *random);
-
 static inline Time round_to_time(double time) {
     double half_up = time + 0.5;
     return half_up < (double)LONGEST_TIME ? (Time)half_up : LONGEST_TIME;
-}
-
-static inline Time distribution_draw_stocked(const Distribution *distribution, ExponentialStock *stock,
-                                             Random *random) {
-    if (distribution->kind != DISTRIBUTION_EXPONENTIAL) return distribution_draw(distribution, random);
-    if (stock->left == 0) exponential_stock_fill(stock, random);
-    return round_to_time((double)distribution->first * stock->values[--stock->left]);
 }
 
 // The length of the draw in progress at a random instant, which favours long ones.

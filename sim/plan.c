@@ -1,9 +1,9 @@
 #include "sim/plan.h"
 
-#include "sim/schedule.h"
+#include "sim/kernels/kernels.h"
 #include "sim/work.h"
 
-const char *const METHOD_NAMES[] = {"event engine", "counting kernel", "vector kernel"};
+const char *const METHOD_NAMES[] = {"event engine", "counting kernel", "vector kernel", "step kernel"};
 
 #define MOST_SKIDDING 1e5
 // A plan allows for this many standard deviations more slots than the mean.
@@ -48,6 +48,8 @@ bool plan_outline(const IndexedTimeline *timeline, const Setup *setup, Plan *pla
         cadence.irregular ? 0 : cadence.timers + SPARE_SLOT_SDS * sampler_timing(&setup->sampler).wander * sqrt(slots);
     *plan = (Plan){
         .timeline = timeline, .setup = *setup, .method = method, .lanes = lanes_chosen(), .slots = slots + 1 + spare};
+    if (step_kernel_can_run(timeline, setup) && step_kernel_work(plan) < engine_work(plan))
+        plan->method = METHOD_STEP_KERNEL;
     plan->work = sampling_work(plan);
     return true;
 }

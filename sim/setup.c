@@ -60,10 +60,10 @@ bool setup_wakes(const Setup *setup, const Workload *workload) {
     return waits && !workload_is_trace(workload) && !workload_has_threads(workload);
 }
 
-bool setup_is_plain(const Setup *setup, const IndexedTimeline *timeline) {
+bool setup_reads_when_due(const Setup *setup, const IndexedTimeline *timeline) {
     const Sampler *sampler = &setup->sampler;
     const Workload *workload = timeline->workload;
-    if (!workload_has_timeline(workload) || setup->machine || sampler->tick || setup_disturbs(setup) ||
+    if (setup->machine || sampler->tick || setup_disturbs(setup) ||
         setup_wakes(setup, workload) || distribution_is_random(&sampler->skid) ||
         distribution_is_random(&workload->instruction_skid))
         return false;
@@ -75,6 +75,10 @@ bool setup_is_plain(const Setup *setup, const IndexedTimeline *timeline) {
         if (activity->uninterruptible || !distribution_is_zero(&activity->skid)) return false;
     }
     return true;
+}
+
+bool setup_is_plain(const Setup *setup, const IndexedTimeline *timeline) {
+    return workload_has_timeline(timeline->workload) && setup_reads_when_due(setup, timeline);
 }
 
 double setup_sample_cost(const Setup *setup) {

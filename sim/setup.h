@@ -42,7 +42,10 @@ bool setup_disturbs(const Setup *setup);
 // Whether samples decide when the program's waits end. A trace's waits end as they did.
 bool setup_wakes(const Setup *setup, const Workload *workload);
 
-// Whether each sample just reads a repeating timeline at its due time, or a constant skid later.
+// Whether each sample just reads the program at its due time, or a constant skid later.
+bool setup_reads_when_due(const Setup *setup, const IndexedTimeline *timeline);
+
+// The same, on a repeating timeline.
 bool setup_is_plain(const Setup *setup, const IndexedTimeline *timeline);
 
 // What a sample costs the program on average, with its slowdown and any setting of the timer anew.

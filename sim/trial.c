@@ -12,6 +12,7 @@ Runner *runner_new(const Plan *plan, TallyShape shape) {
                        threaded ? NULL : cursor_new(timeline),
                        plan->method == METHOD_FIXED_KERNEL ? fixed_kernel_new() : NULL,
                        plan->method == METHOD_VECTOR_KERNEL ? vector_kernel_new(plan->slots) : NULL,
+                       plan->method == METHOD_STEP_KERNEL ? step_kernel_new(timeline) : NULL,
                        plan->table ? g_new0(SplitCount, plan->table->dropped + 1) : NULL,
                        tally_new(timeline->labels, sampler_timing(&plan->setup.sampler), shape),
                        g_new0(uint64_t, timeline->labels->function_count + 1),
@@ -25,6 +26,7 @@ void runner_free(Runner *runner) {
     scheduler_free(runner->scheduler);
     fixed_kernel_free(runner->fixed_kernel);
     vector_kernel_free(runner->vector_kernel);
+    step_kernel_free(runner->step_kernel);
     g_free(runner->counts);
     tally_free(runner->tally);
     g_free(runner->true_ticks);
@@ -32,15 +34,17 @@ void runner_free(Runner *runner) {
 }
 
 static bool run_kernel(Runner *runner, Trial *trial) {
+    const Cadence *cadence = &trial->schedule.cadence;
+    Tally *tally = runner->tally;
+    tally->has_phases = cadence->draw != DRAW_NONE && !cadence->sums && !timing_is_randomised(&tally->timing);
+    if (tally->has_phases) schedule_phases(&trial->schedule, tally->shape.run_capacity, tally->phases);
+    if (runner->step_kernel) return step_kernel_run(runner->step_kernel, trial);
     const IndexedTimeline *timeline = runner->plan->timeline;
     Time start = runner->cursor->start, duration = trial->setup->duration, ticks = timeline_ticks_at(timeline, start);
     PhaseWindow window = {runner->plan->table, ticks + trial->setup->sampler.skid.first,
                           timeline_ticks_at(timeline, start + duration) - ticks, runner->counts};
     timeline_true_ticks(timeline, start, duration, runner->true_ticks);
     if (!runner->vector_kernel) return fixed_kernel_run(runner->fixed_kernel, trial, &window);
-    Tally *tally = runner->tally;
-    tally->has_phases = !trial->schedule.cadence.sums && !timing_is_randomised(&tally->timing);
-    if (tally->has_phases) schedule_phases(&trial->schedule, tally->shape.run_capacity, tally->phases);
     return vector_kernel_run(runner->vector_kernel, trial, &window);
 }
 

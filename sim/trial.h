@@ -11,6 +11,7 @@ typedef struct {
     Cursor *cursor;
     FixedKernel *fixed_kernel;
     VectorKernel *vector_kernel;
+    StepKernel *step_kernel;
     SplitCount *counts;
     Tally *tally;
     uint64_t *true_ticks; // by function, then their total

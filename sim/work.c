@@ -1,6 +1,7 @@
 #include "sim/work.h"
 
 #include "sim/kernels/kernels.h"
+#include "sim/kernels/pass_table.h"
 #include "workloads/density.h"
 #include "workloads/thread_walker.h"
 
@@ -16,6 +17,8 @@
 #define COMPARISONS_PER_WORK 40
 #define LOOK_UP_WORK 1.0
 #define UNCACHED_LOOK_UP_WORK 3.0
+#define STEP_KERNEL_STEP_WORK 2.0
+#define STEP_KERNEL_SAMPLE_WORK 0.7
 #define MOST_CACHED_ARCS 2000
 
 static StepLoop loop_of(const Plan *plan, const ThreadLoop *loop) {
@@ -121,7 +124,19 @@ double engine_work(const Plan *plan) {
     return work + (steps + workload->steps->len) * ENGINE_STEP_WORK;
 }
 
+double step_kernel_work(const Plan *plan) {
+    const Workload *workload = plan->timeline->workload;
+    double passes = (double)plan->setup.duration / workload->mean_pass, entries = pass_table_size(workload);
+    // Up to the end of the first pass, it goes as the engine does.
+    Plan start = *plan;
+    start.setup.duration = (Time)fmin(workload->mean_pass, (double)plan->setup.duration);
+    start.slots /= fmax(passes, 1);
+    return engine_work(&start) + STEP_KERNEL_STEP_WORK * entries * (passes + STEP_ROW) +
+           STEP_KERNEL_SAMPLE_WORK * plan->slots * (1 + entries * STEP_ROW / MOST_DUE);
+}
+
 static double kernel_work(const Plan *plan) {
+    if (plan->method == METHOD_STEP_KERNEL) return step_kernel_work(plan);
     double arcs = (double)plan->timeline->ticks.count,
            look_up = arcs > MOST_CACHED_ARCS ? UNCACHED_LOOK_UP_WORK : LOOK_UP_WORK;
     double timers = MAX(sampler_cadence(&plan->setup.sampler).timers, 1);

@@ -9,3 +9,4 @@ double sampling_work(const Plan *plan);
 
 // The engine's part alone, whatever the plan's method.
 double engine_work(const Plan *plan);
+double step_kernel_work(const Plan *plan);

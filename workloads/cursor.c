@@ -1,7 +1,5 @@
 #include "workloads/cursor.h"
 
-#include <string.h>
-
 Cursor *cursor_new(const IndexedTimeline *timeline) {
     Cursor *cursor = g_new0(Cursor, 1);
     cursor->timeline = timeline;
@@ -95,9 +93,7 @@ static void all_ticks(const Cursor *cursor, Time time, uint64_t *ticks) {
         timeline_true_ticks(timeline, cursor->start, time, ticks);
         return;
     }
-    memset(ticks, 0, (timeline->labels->function_count + 1) * sizeof *ticks);
-    for (uint32_t i = 0; i < timeline->workload->activities->len; i++)
-        timeline_credit(timeline, i, cursor->walker->ticks[i], ticks);
+    timeline_credit_all(timeline, cursor->walker->ticks, ticks);
     Time overshoot = cursor->segment.ticks_end - segment_ticks_at(&cursor->segment, time);
     timeline_credit(timeline, cursor->segment.activity, -(uint64_t)overshoot, ticks);
 }

@@ -194,6 +194,12 @@ static void add_up_to(const IndexedTimeline *timeline, size_t first, size_t last
                     ticks);
 }
 
+void timeline_credit_all(const IndexedTimeline *timeline, const Time *by_activity, uint64_t *ticks) {
+    memset(ticks, 0, (timeline->labels->function_count + 1) * sizeof *ticks);
+    for (uint32_t i = 0; i < timeline->workload->activities->len; i++)
+        timeline_credit(timeline, i, by_activity[i], ticks);
+}
+
 void timeline_true_ticks(const IndexedTimeline *timeline, Time start, Time duration, uint64_t *ticks) {
     const uint64_t plus = 1, minus = -plus;
     Time cycle = guide_length(&timeline->times), from = start % cycle, to = (from + duration) % cycle;

@@ -48,5 +48,8 @@ static inline void timeline_credit(const IndexedTimeline *timeline, uint32_t act
     ticks[timeline->labels->function_count] += amount;
 }
 
+// Fills in `ticks` likewise, from those of every activity.
+void timeline_credit_all(const IndexedTimeline *timeline, const Time *by_activity, uint64_t *ticks);
+
 // Fills in each function's exact ticks in a window of the timeline, then their total.
 void timeline_true_ticks(const IndexedTimeline *timeline, Time start, Time duration, uint64_t *ticks);

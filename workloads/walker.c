@@ -1,6 +1,6 @@
 #include "workloads/walker.h"
 
-#include "base/arithmetic.h"
+#include "base/numbered_draws.h"
 
 #include <string.h>
 
@@ -31,8 +31,8 @@ void walker_free(Walker *walker) {
 void walker_rewind(Walker *walker, Random random) {
     memset(walker->visits, 0, walker->workload->steps->len * sizeof *walker->visits);
     memset(walker->ticks, 0, walker->workload->activities->len * sizeof *walker->ticks);
+    walker->key = random_bits(&random);
     walker->random = random;
-    walker->stock.left = 0;
     walker->segment = (Segment){0};
     walker->passes = walker->leaf_runs_left = walker->depth = 0;
     walker->pass_begin = 0;
@@ -143,17 +143,38 @@ static inline bool end_run(Walker *walker, WalkerFrame *frame, Time time, Time t
     return false;
 }
 
-// Makes the next segment, but may first cross any that end by `time` and `ticks`.
-INLINE void walk(Walker *walker, Time time, Time ticks) {
+// The number of the innermost caller's current run.
+static inline uint64_t run_number(const Walker *walker) {
+    uint64_t number = walker->passes;
+    for (size_t depth = 1; depth <= walker->depth; depth++)
+        number = number * walker->frames[depth].step->repeat + walker->frames[depth].runs_left;
+    return number;
+}
+
+// A key has 2^32 draws, so later ones get another.
+static inline uint64_t key_at(const Walker *walker, const Step *step, bool for_chance, uint64_t number) {
+    uint64_t key = walker_key(walker, step, for_chance);
+    return number >> 32 ? next_key(key ^ number >> 32) : key;
+}
+
+static inline bool runs_now(Walker *walker, const Step *step) {
+    if (step->chance >= 1) return step_is_due(step, walker->visits, &walker->random);
+    uint64_t number = run_number(walker);
+    return numbered_chance(step->chance, key_at(walker, step, true, number), number);
+}
+
+// Makes the next segment, but may first cross any that end by `time` and `ticks`. Returns whether it made one.
+INLINE bool walk(Walker *walker, Time time, Time ticks, bool within_pass) {
     while (walker->leaf_runs_left == 0) {
         WalkerFrame *frame = &walker->frames[walker->depth];
         // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only callers get frames
         if (frame->next == frame->step->steps->len) {
-            if (end_run(walker, frame, time, ticks)) return;
+            if (within_pass && walker->depth == 0 && (walker->waited || !walker->workload->period)) return false;
+            if (end_run(walker, frame, time, ticks)) return true;
             continue;
         }
         const Step *step = step_in(frame->step, frame->next++);
-        if (!step_is_due(step, walker->visits, &walker->random)) continue;
+        if (!runs_now(walker, step)) continue;
         if (step->steps) {
             walker->frames[++walker->depth] = (WalkerFrame){step, step->repeat - 1, 0};
         } else if (distribution_is_random(&step->time)) {
@@ -161,21 +182,26 @@ INLINE void walk(Walker *walker, Time time, Time ticks) {
             walker->leaf_runs_left = step->repeat;
         } else {
             emit(walker, step->activity, step->time.first * (Time)step->repeat);
-            return;
+            return true;
         }
     }
-    walker->leaf_runs_left--;
-    emit(walker, walker->leaf->activity,
-         distribution_draw_stocked(&walker->leaf->time, &walker->stock, &walker->random));
+    const Step *leaf = walker->leaf;
+    uint64_t number = run_number(walker) * leaf->repeat + --walker->leaf_runs_left;
+    emit(walker, leaf->activity, numbered_time(&leaf->time, key_at(walker, leaf, false, number), number));
+    return true;
 }
 
 void walker_next(Walker *walker) {
-    walk(walker, walker->segment.end, walker->segment.ticks_end);
+    walk(walker, walker->segment.end, walker->segment.ticks_end, false);
+}
+
+bool walker_next_in_pass(Walker *walker) {
+    return walk(walker, walker->segment.end, walker->segment.ticks_end, true);
 }
 
 void walker_advance(Walker *walker, Time time, Time ticks, bool stop_at_pass_end) {
     while (walker->segment.end <= time && walker->segment.ticks_end <= ticks) {
-        walk(walker, time, ticks);
+        walk(walker, time, ticks, false);
         if (stop_at_pass_end && walker->waited) return;
     }
 }

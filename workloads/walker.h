@@ -1,5 +1,9 @@
 // Runs a workload's tree of steps, a segment at a time. Repeats are never unrolled: constant ones are crossed in
 // strides.
+//
+// A step's draws are numbered by where they come, so that they can also be made out of order. A pass has its own
+// number. Where a step is visited in run n of its caller, that visit is number n, and its run with k more to follow is
+// number n repeat + k.
 #pragma once
 
 #include "base/arithmetic.h"
@@ -17,8 +21,8 @@ typedef struct {
 typedef struct {
     const Workload *workload;
     Counter counter;
-    Random random;
-    ExponentialStock stock;
+    Random random; // for the start
+    uint64_t key;  // for the steps' draws
     Segment segment;
     Time *ticks;     // by activity, from time 0 to the end of `segment`
     uint64_t passes; // finished before this one
@@ -50,6 +54,14 @@ static inline void walker_postpone(Walker *walker, Time time) {
     walker->segment.begin += time;
     walker->segment.end += time;
     walker->pass_begin += time;
+}
+
+// The same, but returns false at the end of the pass, and then makes no segment.
+bool walker_next_in_pass(Walker *walker);
+
+// The key of a step's chances, or of its times.
+static inline uint64_t walker_key(const Walker *walker, const Step *step, bool for_chance) {
+    return random_bits(&(Random){walker->key + 2 * (uint64_t)step->number + for_chance});
 }
 
 // Goes on to the first segment that ends after `time` or after `ticks`, or on request to the end of a pass.

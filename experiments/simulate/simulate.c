@@ -17,7 +17,7 @@ static TallyShape shape_for(const Study *study, const Plan *plan) {
         return interval_tally_shape_for_threads(study->methods, study->method_count,
                                                 sampler_timing(&plan->setup.sampler));
     return interval_tally_shape(study->methods, study->method_count, sampler_timing(&plan->setup.sampler), plan->slots,
-                                plan->method == METHOD_ENGINE);
+                                !plan_needs_table(plan));
 }
 
 // The search for strides is slow where nearly all samples are of one function.

@@ -65,7 +65,7 @@ Theory *study_theory(const Study *study, const Sampler *sampler) {
 bool study_plan(const Study *study, const Setup *setup, Plan *plan, GError **error) {
     Prepared *prepared = prepare(study, &setup->sampler, error);
     if (!prepared || !plan_outline(prepared->timeline, setup, plan, error)) return false;
-    if (plan->method == METHOD_ENGINE) return true;
+    if (!plan_needs_table(plan)) return true;
     if (!prepared->table) prepared->table = phase_table_new(prepared->timeline);
     plan->table = prepared->table;
     return true;

@@ -1,4 +1,5 @@
-// Fast ways to sample a plain setup (see setup_is_plain). They take the engine's own draws, so they find its hits.
+// Fast ways to run a trial whose samples are read when due (see setup_reads_when_due). They take the engine's own
+// draws, so they find its hits.
 #pragma once
 
 #include "sim/engine/engine.h"
@@ -29,3 +30,10 @@ bool vector_kernel_run(VectorKernel *kernel, Trial *trial, const PhaseWindow *wi
 
 // Up to here, comparing each sample with every arc's end is quicker than looking it up.
 enum { MOST_COMPARED_ARCS = 25 };
+
+// For steps with no timeline, under any one timer whose gaps follow the cadence. Exact. It also finds the truth.
+typedef struct StepKernel StepKernel;
+bool step_kernel_can_run(const IndexedTimeline *timeline, const Setup *setup);
+StepKernel *step_kernel_new(const IndexedTimeline *timeline);
+void step_kernel_free(StepKernel *kernel);
+bool step_kernel_run(StepKernel *kernel, Trial *trial);

@@ -1,6 +1,8 @@
 // The Makefile builds this once for each instruction set, with that set's flags and its name in LANES_NAME.
 #include "sim/kernels/lanes.h"
 
+#include "base/numbered_draws.h"
+
 #ifndef LANES_NAME
 #define LANES_NAME baseline
 #endif
@@ -19,23 +21,10 @@ typedef uint32_t Bits __attribute__((vector_size(4 * WIDTH), aligned(4), may_ali
 typedef int32_t Ints __attribute__((vector_size(4 * WIDTH), aligned(4), may_alias));
 typedef float Floats __attribute__((vector_size(4 * WIDTH)));
 
-#define GOLDEN 0x9e3779b9u
-
-// A keyed hash of a Weyl sequence, in the manner of SplitMix, with multipliers from Wellons's hash prospector.
-// Adding the input back keeps it from being a permutation, which would never repeat a value.
-INLINE Bits scramble(Bits weyl, uint32_t key) {
-    Bits bits = (weyl ^ weyl >> 16) * 0x21f0aaadU ^ key;
-    return (bits ^ bits >> 15) * 0x735a2d97U + weyl;
-}
-
-// log x = e log 2 + 2 atanh((m - 1) / (m + 1)) for x = 2^e m, with m within a factor of sqrt 2 of 1.
-// Four terms of the series leave 3e-8.
 INLINE Floats logarithm(Floats x) {
-    Ints exponent = ((Ints)x - 0x3f3504f3) >> 23;
+    Ints exponent = ((Ints)x - ROOT_HALF_BITS) >> 23;
     Floats mantissa = (Floats)((Bits)x - ((Bits)exponent << 23));
-    Floats z = (mantissa - 1) / (mantissa + 1), zz = z * z;
-    return __builtin_convertvector(exponent, Floats) * 0.69314718F +
-           z * (2 + zz * (2.0F / 3 + zz * (2.0F / 5 + zz * (2.0F / 7))));
+    return LOGARITHM(__builtin_convertvector(exponent, Floats), mantissa);
 }
 
 INLINE Ints draw_from(DrawKind kind, Bits bits) {
@@ -50,14 +39,14 @@ typedef struct {
 } Drawer;
 
 INLINE Drawer drawer_of(const Draws *draws) {
-    Drawer drawer = {.key = draws->key >> 32, .step = draws->row_stride * GOLDEN};
+    Drawer drawer = {.key = draws->key >> 32, .step = draws->row_stride * WEYL_STEP};
     for (uint32_t lane = 0; lane < WIDTH; lane++)
-        drawer.weyl[lane] = (uint32_t)draws->key + (draws->first + lane * draws->lane_stride) * GOLDEN;
+        drawer.weyl[lane] = (uint32_t)draws->key + (draws->first + lane * draws->lane_stride) * WEYL_STEP;
     return drawer;
 }
 
 INLINE void draw_row(Drawer *drawer, DrawKind kind, bool sums, int32_t *row) {
-    Bits draw = (Bits)draw_from(kind, scramble(drawer->weyl, drawer->key));
+    Bits draw = (Bits)draw_from(kind, SCRAMBLE(drawer->weyl, drawer->key));
     drawer->weyl += drawer->step;
     *(Bits *)row = sums ? drawer->sum += draw : draw;
 }
@@ -174,4 +163,7 @@ static void count_above(const int32_t *phases, size_t rows, const Arc *arcs, siz
         if (i + left == arc_count) count_some(phases, rows, arcs + i, left, above + i * WIDTH);
 }
 
-const Lanes G_PASTE(LANES_, LANES_NAME) = {G_STRINGIFY(LANES_NAME), WIDTH, draw, place, count_above, place_and_count};
+extern const StepLanes G_PASTE(STEP_LANES_, LANES_NAME);
+
+const Lanes G_PASTE(LANES_, LANES_NAME) = {
+    G_STRINGIFY(LANES_NAME), WIDTH, draw, place, count_above, place_and_count, &G_PASTE(STEP_LANES_, LANES_NAME)};

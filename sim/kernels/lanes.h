@@ -5,7 +5,7 @@
 #pragma once
 
 #include "sim/kernels/phase_reading.h"
-#include "sim/samplers/cadence.h"
+#include "sim/kernels/step_lanes.h"
 
 enum { MOST_LANES = 16, MOST_ROWS = 320 };
 
@@ -43,6 +43,7 @@ typedef struct {
     // placing and drawing come almost free. With `by_lane`, each lane has LANE_COUNTS counts of its own.
     void (*place_and_count)(const Placing *placing, const Draws *next, size_t rows, int32_t *block,
                             const PhaseTable *table, SplitCount *counts, bool by_lane);
+    const StepLanes *steps;
 } Lanes;
 
 // Those that this CPU can run, widest first, ending with NULL.

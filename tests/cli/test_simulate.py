@@ -40,7 +40,8 @@ def test_simulation_and_theory_match_the_reference(simprof, row):
 
 def test_periodic_workloads_run_on_the_kernels(simprof):
     assert [result["method"] for result in simprof.json()["results"]] == ["counting kernel", "vector kernel"]
-    assert first_result(simprof, "--workload", "server", "--trials", 2)["method"] == "event engine"
+    assert first_result(simprof, "--workload", "server", "--trials", 2)["method"] == "step kernel"
+    assert first_result(simprof, "--workload", "server", "--trials", 2, "--tick", "1ms")["method"] == "event engine"
 
 
 def test_a_real_trace_runs_on_the_vector_kernel(simprof, real_files):

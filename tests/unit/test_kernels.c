@@ -5,6 +5,7 @@
 // The width of AVX-512 in ordinary instructions, so that it is tested on any CPU.
 #define LANES_NAME sixteen
 #define LANES_WIDTH 16
+#define STEP_LANES_sixteen STEP_LANES_baseline
 #include "sim/kernels/lanes.c" // NOLINT(bugprone-suspicious-include)
 
 // The counting kernel sorts its phases only after a dozen trials or so.
@@ -44,7 +45,7 @@ static Rig rig_new(const Workload *workload, const Setup *setup) {
     Rig rig = {.timeline = indexed_timeline_new(workload, sampler_metric(&setup->sampler), setup->seed % 4 == 1, NULL)};
     rig.plan = g_new(Plan, 1);
     require(rig.timeline && plan_outline(rig.timeline, setup, rig.plan, NULL));
-    if (rig.plan->method != METHOD_ENGINE) rig.plan->table = rig.table = phase_table_new(rig.timeline);
+    if (plan_needs_table(rig.plan)) rig.plan->table = rig.table = phase_table_new(rig.timeline);
     rig.runner = runner_new(
         rig.plan, tally_shape(rig.plan->slots, setup->seed % 2 ? MOST_BATCHES : 1, setup->seed % 3 ? 500 : 0));
     return rig;
@@ -131,6 +132,55 @@ static void instruction_sets_change_nothing(void **state G_GNUC_UNUSED) {
 }
 
 // Without its timeline, a workload is walked as a tree, in strides.
+static void append_random_steps(GString *text, Random *random, int depth, bool repeated) {
+    static const char *const TIMES[] = {"%dus", "exponential:%dus", "uniform:0us:%dus", "normal:%dus:200us",
+                                        "lognormal:%dus:400us"};
+    g_string_append(text, "steps: [");
+    for (uint64_t i = 0, count = 1 + random_below(random, 4); i < count; i++) {
+        uint64_t repeat = random_below(random, 4) ? 1 : 2 + random_below(random, 3), option = random_below(random, 6);
+        g_string_append_printf(text, "{name: f%d, repeat: %d, %s", (int)random_below(random, 6), (int)repeat,
+                               option == 0                ? "chance: 40%, "
+                               : option == 1 && !repeated ? "every: 3, "
+                                                          : "");
+        if (depth > 0 && random_below(random, 3) == 0) {
+            append_random_steps(text, random, depth - 1, repeated || repeat > 1);
+        } else {
+            g_autofree char *mean = g_strdup_printf("%d", 1 + (int)random_below(random, 900));
+            g_string_append_printf(text, "blocked: %s, time: '%s'", random_below(random, 4) ? "false" : "true",
+                                   TIMES[random_below(random, G_N_ELEMENTS(TIMES))]);
+            g_string_replace(text, "%d", mean, 0);
+        }
+        g_string_append(text, "}, ");
+    }
+    g_string_append(text, depth == 2 ? "{name: last, chance: 90%, time: 50us}]" : "]");
+}
+
+static void the_step_kernel_finds_the_engines_samples(void **state G_GNUC_UNUSED) {
+    size_t compared = 0;
+    for (uint64_t seed = 0; seed < 2 * CASES; seed++) {
+        g_autoptr(GString) text = g_string_new(seed % 5 ? "{" : "{period: 3ms, ");
+        append_random_steps(text, &(Random){seed}, 2, false);
+        g_autoptr(Workload) workload = workload_of(g_string_append(text, "}")->str);
+        Setup setup = made_up_setup(seed, 1000);
+        setup.sampler.skid = constant_time(0);
+        // Round times put samples exactly on the ends of steps.
+        if (seed % 7 == 0) setup.sampler.period = 10 * MICROSECOND, setup.duration = MIN(setup.duration, SECOND / 4);
+        g_auto(Rig) kernel = rig_new(workload, &setup), engine = rig_new(workload, &setup);
+        if (kernel.plan->method != METHOD_STEP_KERNEL) continue;
+        compared++;
+        engine.plan->method = METHOD_ENGINE;
+        uint64_t trial = 0;
+        for (const Lanes *const *lanes = lanes_available(); *lanes; lanes++) {
+            kernel.plan->lanes = *lanes;
+            assert_near(compare_trial(&kernel, &engine, trial++, 1), 0, 0);
+            const Tally *tally = kernel.runner->tally;
+            assert_memory_equal(tally->batch_hits, engine.runner->tally->batch_hits,
+                                tally->shape.batches * tally->labels->function_count * sizeof(uint64_t));
+        }
+    }
+    assert_true(compared > CASES / 2);
+}
+
 static void the_walker_follows_the_timeline(void **state G_GNUC_UNUSED) {
     for (uint64_t seed = 0; seed < CASES; seed++) {
         g_autoptr(Workload) flat = made_up_workload(seed, 10), tree = made_up_workload(seed, 10);
@@ -198,6 +248,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(kernels_find_the_engines_hits),
                                        cmocka_unit_test(even_samples_on_the_ends_of_steps_are_exact),
                                        cmocka_unit_test(instruction_sets_change_nothing),
+                                       cmocka_unit_test(the_step_kernel_finds_the_engines_samples),
                                        cmocka_unit_test(the_walker_follows_the_timeline),
                                        cmocka_unit_test(scaling_time_changes_nothing),
                                        cmocka_unit_test(self_shares_add_up_to_one),

@@ -1,6 +1,7 @@
-#include "base/distribution.h"
+#include "base/numbered_draws.h"
 #include "tests/unit/check.h"
 
+#include <gsl/gsl_cdf.h>
 #include <string.h>
 
 static void times_are_exact(void **state G_GNUC_UNUSED) {
@@ -50,10 +51,9 @@ static void draws_have_their_moments(void **state G_GNUC_UNUSED) {
         Distribution distribution;
         require(parse_distribution(TEXTS[i], &distribution, NULL));
         Random random = {i};
-        ExponentialStock stock = {0};
         double sum = 0, in_progress = 0, squares = 0;
         for (int draw = 0; draw < count; draw++) {
-            sum += (double)distribution_draw_stocked(&distribution, &stock, &random);
+            sum += (double)distribution_draw(&distribution, &random);
             double length = (double)distribution_draw_in_progress(&distribution, &random);
             in_progress += length / count;
             squares += length * length / count;
@@ -65,10 +65,42 @@ static void draws_have_their_moments(void **state G_GNUC_UNUSED) {
     }
 }
 
+static double chance_under(const Distribution *distribution, double time) {
+    double first = (double)distribution->first, second = (double)distribution->second;
+    if (distribution->kind == DISTRIBUTION_UNIFORM) return gsl_cdf_flat_P(time, first, second);
+    if (distribution->kind == DISTRIBUTION_EXPONENTIAL) return gsl_cdf_exponential_P(time, first);
+    if (distribution->kind == DISTRIBUTION_NORMAL)
+        return 1 - gsl_cdf_gaussian_Q(time - first, second) / gsl_cdf_gaussian_P(first, second);
+    return gsl_cdf_lognormal_P(time, distribution->log_mean, distribution->log_sd);
+}
+
+// Pearson's test, on the quantiles of each pair of neighbours, and then on the far tail.
+static void numbered_draws_are_independent_and_have_their_distribution(void **state G_GNUC_UNUSED) {
+    static const char *const TEXTS[] = {"uniform:1us:5us", "exponential:3us",   "normal:1us:2us",
+                                        "normal:1s:1ns",   "lognormal:2us:1us", "lognormal:1ms:30ms"};
+    enum { BINS = 24, PAIRS = 100000 };
+    for (size_t i = 0; i < G_N_ELEMENTS(TEXTS); i++) {
+        Distribution distribution;
+        require(parse_distribution(TEXTS[i], &distribution, NULL));
+        double counts[BINS * BINS] = {0}, expected = (double)PAIRS / (BINS * BINS), chi_square = 0, tail = 0;
+        for (uint32_t pair = 0; pair < PAIRS; pair++) {
+            double a = chance_under(&distribution, (double)numbered_time(&distribution, next_key(i), 2 * pair));
+            double b = chance_under(&distribution, (double)numbered_time(&distribution, next_key(i), 2 * pair + 1));
+            counts[MIN((int)(a * BINS), BINS - 1) * BINS + MIN((int)(b * BINS), BINS - 1)]++;
+            tail += (a > 0.999) + (b > 0.999);
+        }
+        for (size_t bin = 0; bin < G_N_ELEMENTS(counts); bin++) chi_square += square(counts[bin] - expected) / expected;
+        assert_near(chi_square, BINS * BINS - 1, 4 * sqrt(2) * BINS);
+        assert_near(tail, 0.002 * PAIRS, 4 * sqrt(0.002 * PAIRS));
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(times_are_exact), cmocka_unit_test(refusals_say_what_would_work),
-        cmocka_unit_test(numbers_read_well), cmocka_unit_test(the_generator_has_its_check_value),
-        cmocka_unit_test(draws_have_their_moments)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(times_are_exact),
+                                       cmocka_unit_test(refusals_say_what_would_work),
+                                       cmocka_unit_test(numbers_read_well),
+                                       cmocka_unit_test(the_generator_has_its_check_value),
+                                       cmocka_unit_test(draws_have_their_moments),
+                                       cmocka_unit_test(numbered_draws_are_independent_and_have_their_distribution)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,233 @@
+#include "sim/kernels/step_lanes.h"
+
+#include "base/numbered_draws.h"
+
+#include <string.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#ifndef LANES_NAME
+#define LANES_NAME baseline
+#endif
+
+#define FROM_2(first) (first), (first) + 1
+#define FROM_4(first) FROM_2(first), FROM_2((first) + 2)
+#define FROM_8(first) FROM_4(first), FROM_4((first) + 4)
+#define FROM_16(first) FROM_8(first), FROM_8((first) + 8)
+
+#if defined(__AVX512F__)
+#define MARKS 16
+#define TIMES 8
+#elif defined(__AVX2__)
+#define MARKS 8
+#define TIMES 4
+#else
+#define MARKS 4
+#define TIMES 2
+#endif
+
+typedef uint32_t Marks __attribute__((vector_size(4 * MARKS), may_alias));
+typedef double Times __attribute__((vector_size(8 * TIMES), may_alias));
+
+// Each lane takes the value of the one `by` before it, or 0.
+#define SHIFTED(vector, lanes, by)                                                                                     \
+    __builtin_shufflevector((typeof(vector)){0}, vector, G_PASTE(FROM_, lanes)((lanes) > (by) ? (lanes) - (by) : 0))
+
+// Tells the compiler that a loop leaves no part of a vector over.
+INLINE size_t whole_rows(size_t count) {
+    return count / STEP_ROW * STEP_ROW;
+}
+
+static void draw_chances(double chance, Numbering numbering, const int32_t *outer, size_t count, int32_t *mask) {
+#pragma omp simd
+    for (uint32_t i = 0; i < (uint32_t)whole_rows(count); i++)
+        mask[i] = outer[i] & -(int32_t)numbered_chance(chance, numbering.key, numbering.first + i * numbering.stride);
+}
+
+INLINE void draw_kind(DistributionKind kind, DrawScale scale, Numbering numbering, size_t count, double *lengths) {
+    uint32_t number = numbering.first;
+    uint64_t key = numbering.key;
+#pragma omp simd linear(number : numbering.stride)
+    for (size_t i = 0; i < whole_rows(count); i++) {
+        lengths[i] = kind == DISTRIBUTION_CONSTANT ? scale.scale : numbered_try(kind, scale, key, number);
+        number += numbering.stride;
+    }
+}
+
+static void draw_lengths(const Distribution *time, Numbering numbering, const int32_t *mask, size_t count,
+                         double *lengths, double *totals) {
+#pragma GCC unroll 5
+    for (DistributionKind kind = 0; kind <= DISTRIBUTION_LOGNORMAL; kind++)
+        if (kind == time->kind) draw_kind(kind, draw_scale(time), numbering, count, lengths);
+    for (uint32_t i = 0; time->kind == DISTRIBUTION_NORMAL && i < count; i++)
+        if (lengths[i] < 0)
+            lengths[i] = (double)numbered_time(time, numbering.key, numbering.first + i * numbering.stride);
+    if (mask) {
+#pragma omp simd
+        for (size_t i = 0; i < whole_rows(count); i++) lengths[i] *= -mask[i];
+    }
+#pragma omp simd
+    for (size_t i = 0; i < whole_rows(count); i++) totals[i] += lengths[i];
+}
+
+static void wait_for_period(double period, size_t count, double *lengths, double *totals) {
+#pragma omp simd
+    for (size_t i = 0; i < whole_rows(count); i++) {
+        double turns = __builtin_ceil(totals[i] / period), length = period * MAX(turns, 1);
+        lengths[i] = length - totals[i];
+        totals[i] = length;
+    }
+}
+
+// Hillis and Steele's scan.
+INLINE Times running_sums(Times values) {
+    values += SHIFTED(values, TIMES, 1);
+    if (TIMES > 2) values += SHIFTED(values, TIMES, 2);
+    if (TIMES > 4) values += SHIFTED(values, TIMES, 4);
+    return values;
+}
+
+static void add_up(const double *lengths, size_t count, double *starts) {
+    Times carried = {0};
+    for (size_t i = 0; i < count; i += TIMES) {
+        Times sums = running_sums(*(const Times *)(lengths + i));
+        *(Times *)(starts + i) = carried + SHIFTED(sums, TIMES, 1);
+        carried += sums[TIMES - 1];
+    }
+    starts[count] = carried[0];
+}
+
+static double find_ends(const double *starts, const double *lengths, size_t count, double *ends) {
+    Times sums = {0};
+    for (size_t i = 0; i < count; i += TIMES) {
+        Times length = *(const Times *)(lengths + i);
+        *(Times *)(ends + i) = *(const Times *)(starts + i) + length;
+        sums += length;
+    }
+    return running_sums(sums)[TIMES - 1];
+}
+
+// It never falls as the time rises, so a sample in an earlier cell than a time is due before it.
+INLINE int32_t cell_of(float rounded, float cells_per_tick, float last_cell) {
+    float cell = rounded * cells_per_tick;
+    cell = MIN(cell, last_cell);
+    return (int32_t)MAX(cell, 0);
+}
+
+// Chen and Asau's guide table (1974), from every fourth sample.
+static void make_guide(DueTimes *due, double gap) {
+    int32_t cells = (int32_t)due->count / 4, anchors[MOST_CELLS];
+    float per_tick = due->cells_per_tick = (float)(1 / (SAMPLES_PER_CELL * gap));
+    cells = cell_of(due->rounded[due->count - 1], per_tick, (float)cells) + 1;
+    float last_cell = due->last_cell = (float)cells;
+    memset(due->before, 0, (cells + 2) * sizeof *due->before);
+#pragma omp simd
+    for (size_t i = 0; i < due->count / 4; i++) anchors[i] = cell_of(due->rounded[4 * i + 3], per_tick, last_cell);
+#pragma GCC unroll 4
+    for (int32_t i = 0, count = (int32_t)due->count / 4; i < count; i++) due->before[anchors[i] + 1] = 4 * i + 4;
+#pragma GCC unroll 4
+    for (int32_t cell = 0, most = 0; cell <= cells; cell++) due->before[cell] = most = MAX(most, due->before[cell]);
+}
+
+static void find_due_times(const Cadence *cadence, double first, double x, DueTimes *due) {
+    typedef int32_t Draws __attribute__((vector_size(4 * TIMES), may_alias));
+    typedef float Rounded __attribute__((vector_size(4 * TIMES), may_alias));
+    size_t count = due->count;
+    double gap = (double)cadence->gap, unit = cadence->unit;
+    bool sums = cadence->sums;
+    double start = first + __builtin_floor(unit * (sums ? x + due->draws[0] : due->draws[0]));
+    Times carried = x + (Times){0}, even = first + gap * (Times){G_PASTE(FROM_, TIMES)(0)};
+    for (size_t i = 0; i <= count; i += TIMES, even += TIMES * gap) {
+        Times xs, shift;
+        for (size_t lane = 0; lane < TIMES; lane++) xs[lane] = (*(const Draws *)(due->draws + i))[lane];
+        if (sums) {
+            Times own = running_sums(xs);
+            xs = carried + own;
+            carried += own[TIMES - 1];
+        }
+        *(Times *)(due->x + i) = xs;
+        for (size_t lane = 0; lane < TIMES; lane++) shift[lane] = __builtin_floor(unit * xs[lane]);
+        *(Times *)(due->times + i) = even + shift;
+        *(Rounded *)(due->rounded + i) = __builtin_convertvector(even + shift - start, Rounded);
+    }
+    for (size_t i = count; i < count + STEP_ROW; i++) due->times[i] = due->rounded[i] = INFINITY;
+    make_guide(due, gap);
+}
+
+// How many of a row's times are under `limit`.
+INLINE size_t count_under(const float *times, float limit) {
+#if defined(__AVX512F__)
+    return __builtin_popcount(_mm512_cmp_ps_mask(_mm512_set1_ps(limit), _mm512_loadu_ps(times), _CMP_GT_OQ));
+#elif defined(__AVX2__)
+    __m256 low = _mm256_cmp_ps(_mm256_set1_ps(limit), _mm256_loadu_ps(times), _CMP_GT_OQ);
+    __m256 high = _mm256_cmp_ps(_mm256_set1_ps(limit), _mm256_loadu_ps(times + 8), _CMP_GT_OQ);
+    return __builtin_popcount(_mm256_movemask_ps(low) | _mm256_movemask_ps(high) << 8);
+#else
+    size_t count = 0;
+#pragma GCC unroll 4
+    for (size_t step = STEP_ROW / 2; step > 0; step /= 2) count += step * (times[count + step - 1] < limit);
+    return count;
+#endif
+}
+
+// The guide and the rounded times can only give too low a rank, and seldom do. The exact times have the last word.
+static void rank_among(const DueTimes *due, const double *ends, size_t count, int32_t *ranks) {
+    enum { PART = 8 * STEP_ROW };
+    float rounded[PART], per_tick = due->cells_per_tick, last_cell = due->last_cell;
+    uint32_t cells[PART];
+    double start = due->times[0];
+    for (size_t part; (part = whole_rows(MIN(count, PART))) > 0; count -= part, ends += part, ranks += part) {
+#pragma omp simd
+        for (size_t i = 0; i < part; i++) {
+            rounded[i] = (float)(ends[i] - start);
+            cells[i] = cell_of(rounded[i], per_tick, last_cell);
+        }
+#pragma GCC unroll 4
+        for (size_t i = 0; i < part; i++) {
+            size_t rank = (uint32_t)due->before[cells[i]];
+            rank += count_under(due->rounded + rank, rounded[i]);
+            while (G_UNLIKELY(due->times[rank] < ends[i])) rank++;
+            ranks[i] = (int32_t)rank;
+        }
+    }
+}
+
+// The quotient of two whole numbers under 2^53 never rounds to a whole number that it is not.
+static void rank_evenly(double first, double gap, double samples, const double *ends, size_t count, int32_t *ranks) {
+#pragma omp simd
+    for (size_t i = 0; i < whole_rows(count); i++) {
+        double rank = __builtin_ceil((ends[i] - first) / gap);
+        rank = MIN(rank, samples);
+        ranks[i] = (int32_t)MAX(rank, 0);
+    }
+}
+
+static uint32_t sum_ranks(const int32_t *ranks, size_t count, int32_t low, int32_t high) {
+    uint32_t sum = 0;
+    for (size_t i = 0; i < whole_rows(count); i++) {
+        int32_t rank = MIN(ranks[i], high);
+        sum += MAX(rank, low);
+    }
+    return sum;
+}
+
+INLINE Marks or_else(Marks marks, Marks earlier) {
+    return marks | (earlier & (Marks)(marks == 0));
+}
+
+static void spread_marks(Label *marks, size_t count) {
+    Marks carried = {0};
+    for (Marks *row = (Marks *)marks; row < (Marks *)(marks + count); row++) {
+        Marks own = or_else(*row, SHIFTED(*row, MARKS, 1));
+        own = or_else(own, SHIFTED(own, MARKS, 2));
+        if (MARKS > 4) own = or_else(own, SHIFTED(own, MARKS, 4));
+        if (MARKS > 8) own = or_else(own, SHIFTED(own, MARKS, 8));
+        *row = or_else(own, carried) - MARK_OFFSET;
+        carried = or_else(own[MARKS - 1] + (Marks){0}, carried);
+    }
+}
+
+const StepLanes G_PASTE(STEP_LANES_, LANES_NAME) = {draw_chances, draw_lengths,   wait_for_period, add_up,
+                                                    find_ends,    find_due_times, rank_among,      rank_evenly,
+                                                    sum_ranks,    spread_marks};
