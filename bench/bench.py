@@ -1,6 +1,6 @@
 """Times simprof and its peers in turn, as whole commands, and prints their ratios.
 
-usage: bench.py SIMPROF LOOP LONG_LOOP
+usage: bench.py SIMPROF LOOP LONG_LOOP STEPS
 """
 import json
 import pathlib
@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 
-SIMPROF, LOOP, LONG_LOOP = sys.argv[1:4]
+SIMPROF, LOOP, LONG_LOOP, STEPS = sys.argv[1:5]
 SCRIPT = str(pathlib.Path(__file__).parent / "peers" / "script.py")
 REPEATS = 3
 SAMPLES = 10_000
@@ -69,10 +69,26 @@ def kernels() -> None:
     show("fixed, 10^7 samples a trial", theirs(2, "fixed", 10, 10**7, 618_034) / counted, "loop.c", 1000)
 
 
+def random_steps() -> None:
+    for mean_us, trials in (100, 1000), (1000, 5000), (10_000, 25_000):
+        workload = f"a=exponential:{mean_us}us,b=exponential:{mean_us}us"
+        peer = seconds([STEPS, str(PERIOD_NS), "0.05", str(SAMPLES * PERIOD_NS), str(trials // 2),
+                        *2 * [str(1000 * mean_us)]]) / (trials // 2)
+        wilson = ours(workload, "jitter", trials)
+        show(f"exponential steps of {mean_us / 1000:g} ms", peer / wilson, "steps.c", 3)
+        robust = ours(workload, "jitter", trials, "--interval", "wilson,robust")
+        show("  with the default intervals", wilson / robust, "wilson alone", 0.6)
+    for workload in "server", "game":
+        wilson = ours(workload, "jitter", 10_000)
+        robust = ours(workload, "jitter", 10_000, "--interval", "wilson,robust")
+        show(f"{workload}, with the default intervals", wilson / robust, "wilson alone", 0.6)
+
+
 def engine() -> None:
     # The peer switches function every 100 us on average, and counts switches and samples as events.
     peer_rate = float(subprocess.check_output([sys.executable, SCRIPT, "simpy", "2", str(SAMPLES), "5"]))
-    trial = ours("a=exponential:100us,b=exponential:100us", "jitter", 200)
+    # Skid keeps the step kernel out.
+    trial = ours("a=exponential:100us,b=exponential:100us", "jitter", 200, "--skid", "1ns")
     show("random steps, event engine", 11 * SAMPLES / trial / peer_rate, "simpy", 50)
 
 
@@ -113,10 +129,10 @@ def cliffs() -> None:
     peer, many = theirs(2, "jitter", 10_000), theirs(200, "jitter", 10_000)
     show("constant skid", peer / ours(inline(2), "jitter", 20_000, "--skid", "30us"), "loop.c", 1)
     show("grid", peer / ours(inline(2), "grid", 20_000), "loop.c", 1)
-    show("--inclusive, 200 steps", many / ours("inlined", "jitter", 20_000, "--inclusive"), "loop.c", 1)
+    show("--inclusive, 200 steps", many / ours("inlined", "jitter", 20_000, "--inclusive"), "loop.c", 2)
     draw = random.Random(1)
     shared = ",".join(f"f{draw.randrange(60)}={time_ns}ns" for time_ns in steps_ns(200))
-    show("200 steps that share 60 names", many / ours(shared, "jitter", 20_000), "loop.c", 1)
+    show("200 steps that share 60 names", many / ours(shared, "jitter", 20_000), "loop.c", 2)
     show("fixed, 200 functions", theirs(200, "fixed", 10_000, period_ns=618_034) /
          ours(inline(200), "fixed", 20_000, "--period", "618034ns"), "loop.c", 1)
 
@@ -146,5 +162,5 @@ def exact_sweep() -> None:
 
 
 print(f"{'work':<38}{'speed':>10}   {'against':<19}{'goal':>6}")
-for part in kernels, engine, scheduler, cliffs, long_trace, threads, exact_sweep:
+for part in kernels, random_steps, engine, scheduler, cliffs, long_trace, threads, exact_sweep:
     part()

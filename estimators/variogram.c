@@ -120,11 +120,12 @@ static double range_of(const Sequence *sequence, size_t stride, double first, do
 // Creep and wander change a sub-series or two at a time. A pause changes many at once, and may only deal them the same
 // points in a new order.
 static bool moves_only_in_jumps(const Sequence *sequence, size_t stride, double differing) {
+    if (stride == 1) return false;
     size_t block = 4 * stride, blocks = (sequence->length - stride) / block, changed = 0;
     for (const Symbol *start = sequence->symbols; start < sequence->symbols + blocks * block && 2 * changed < blocks;
          start += block)
         changed += memcmp(start, start + stride, block) != 0;
-    return stride > 1 && 2 * changed < blocks && differing > (double)(changed * sequence->kinds);
+    return 2 * changed < blocks && differing > (double)(changed * sequence->kinds);
 }
 
 typedef struct {
@@ -199,8 +200,8 @@ size_t find_strides(const Sequence *sequence, size_t longest, Stride *strides) {
     for (size_t lag = 1; lag <= longest && best > 0 && count < MOST_STRIDES; lag++) {
         Pairs found = known ? known[lag] : compare_at(sequence, lag, lag == 1 ? 1 : CLEARLY_UNDER * best);
         double expected = best * found.pairs;
-        if (found.differing >= fmin(lag == 1 ? expected : CLEARLY_UNDER * expected,
-                                    expected - STANDARD_ERRORS * sqrt(expected * (1 - best))))
+        if (found.differing >= (lag == 1 ? expected : CLEARLY_UNDER * expected) ||
+            found.differing >= expected - STANDARD_ERRORS * sqrt(expected * (1 - best)))
             continue;
         double now = found.differing / found.pairs;
         bool stands = now == 0 || moves_only_in_jumps(sequence, lag, found.differing);

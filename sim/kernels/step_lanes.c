@@ -28,6 +28,7 @@
 #endif
 
 typedef uint32_t Marks __attribute__((vector_size(4 * MARKS), may_alias));
+typedef int32_t Ranks __attribute__((vector_size(4 * MARKS), may_alias));
 typedef double Times __attribute__((vector_size(8 * TIMES), may_alias));
 
 // Each lane takes the value of the one `by` before it, or 0.
@@ -47,19 +48,21 @@ static void draw_chances(double chance, Numbering numbering, const int32_t *oute
 
 INLINE void draw_kind(DistributionKind kind, DrawScale scale, Numbering numbering, size_t count, double *lengths) {
     uint32_t number = numbering.first;
-    uint64_t key = numbering.key;
 #pragma omp simd linear(number : numbering.stride)
     for (size_t i = 0; i < whole_rows(count); i++) {
-        lengths[i] = kind == DISTRIBUTION_CONSTANT ? scale.scale : numbered_try(kind, scale, key, number);
+        lengths[i] = kind == DISTRIBUTION_CONSTANT ? scale.scale : numbered_try(kind, scale, numbering.key, number);
         number += numbering.stride;
     }
 }
 
 static void draw_lengths(const Distribution *time, Numbering numbering, const int32_t *mask, size_t count,
                          double *lengths, double *totals) {
-#pragma GCC unroll 5
-    for (DistributionKind kind = 0; kind <= DISTRIBUTION_LOGNORMAL; kind++)
-        if (kind == time->kind) draw_kind(kind, draw_scale(time), numbering, count, lengths);
+    DrawScale scale = draw_scale(time);
+    if (time->kind == DISTRIBUTION_CONSTANT) draw_kind(DISTRIBUTION_CONSTANT, scale, numbering, count, lengths);
+    if (time->kind == DISTRIBUTION_UNIFORM) draw_kind(DISTRIBUTION_UNIFORM, scale, numbering, count, lengths);
+    if (time->kind == DISTRIBUTION_EXPONENTIAL) draw_kind(DISTRIBUTION_EXPONENTIAL, scale, numbering, count, lengths);
+    if (time->kind == DISTRIBUTION_NORMAL) draw_kind(DISTRIBUTION_NORMAL, scale, numbering, count, lengths);
+    if (time->kind == DISTRIBUTION_LOGNORMAL) draw_kind(DISTRIBUTION_LOGNORMAL, scale, numbering, count, lengths);
     for (uint32_t i = 0; time->kind == DISTRIBUTION_NORMAL && i < count; i++)
         if (lengths[i] < 0)
             lengths[i] = (double)numbered_time(time, numbering.key, numbering.first + i * numbering.stride);
@@ -130,8 +133,17 @@ static void make_guide(DueTimes *due, double gap) {
     for (int32_t cell = 0, most = 0; cell <= cells; cell++) due->before[cell] = most = MAX(most, due->before[cell]);
 }
 
+INLINE Times times_from(const int32_t *draws) {
+#ifdef __AVX512F__
+    return _mm512_cvtepi32_pd(*(const __m256i *)draws); // which gcc 12 would otherwise do in halves, through memory
+#else
+    Times times;
+    for (size_t lane = 0; lane < TIMES; lane++) times[lane] = draws[lane];
+    return times;
+#endif
+}
+
 static void find_due_times(const Cadence *cadence, double first, double x, DueTimes *due) {
-    typedef int32_t Draws __attribute__((vector_size(4 * TIMES), may_alias));
     typedef float Rounded __attribute__((vector_size(4 * TIMES), may_alias));
     size_t count = due->count;
     double gap = (double)cadence->gap, unit = cadence->unit;
@@ -139,8 +151,7 @@ static void find_due_times(const Cadence *cadence, double first, double x, DueTi
     double start = first + __builtin_floor(unit * (sums ? x + due->draws[0] : due->draws[0]));
     Times carried = x + (Times){0}, even = first + gap * (Times){G_PASTE(FROM_, TIMES)(0)};
     for (size_t i = 0; i <= count; i += TIMES, even += TIMES * gap) {
-        Times xs, shift;
-        for (size_t lane = 0; lane < TIMES; lane++) xs[lane] = (*(const Draws *)(due->draws + i))[lane];
+        Times xs = times_from(due->draws + i), shift;
         if (sums) {
             Times own = running_sums(xs);
             xs = carried + own;
@@ -204,12 +215,16 @@ static void rank_evenly(double first, double gap, double samples, const double *
 }
 
 static uint32_t sum_ranks(const int32_t *ranks, size_t count, int32_t low, int32_t high) {
-    uint32_t sum = 0;
-    for (size_t i = 0; i < whole_rows(count); i++) {
-        int32_t rank = MIN(ranks[i], high);
-        sum += MAX(rank, low);
+    Marks sums = {0};
+    for (size_t i = 0; i < count; i += MARKS) {
+        Ranks row = *(const Ranks *)(ranks + i) - low, over = row - (high - low);
+        sums += (Marks)(low + (row & ~(row >> 31)) - (over & ~(over >> 31)));
     }
-    return sum;
+    sums += SHIFTED(sums, MARKS, 1);
+    sums += SHIFTED(sums, MARKS, 2);
+    if (MARKS > 4) sums += SHIFTED(sums, MARKS, 4);
+    if (MARKS > 8) sums += SHIFTED(sums, MARKS, 8);
+    return sums[MARKS - 1];
 }
 
 INLINE Marks or_else(Marks marks, Marks earlier) {
