@@ -100,3 +100,32 @@ static inline Time numbered_time(const Distribution *distribution, uint64_t key,
         if (time >= 0) return time < (double)LONGEST_TIME ? (Time)time : LONGEST_TIME;
     }
 }
+
+// The draws first, first + stride, first + 2 stride... under a key.
+typedef struct {
+    uint64_t key;
+    uint32_t first, stride;
+} Numbering;
+
+INLINE void try_each(DistributionKind kind, DrawScale scale, Numbering numbering, size_t count, double *times) {
+    uint32_t number = numbering.first;
+    uint64_t key = numbering.key;
+#pragma omp simd linear(number : numbering.stride)
+    for (size_t i = 0; i < count; i++) {
+        times[i] = kind == DISTRIBUTION_CONSTANT ? scale.scale : numbered_try(kind, scale, key, number);
+        number += numbering.stride;
+    }
+}
+
+// Many at once, in vectors. A loop is compiled apart for each kind.
+INLINE void numbered_times(const Distribution *time, Numbering numbering, size_t count, double *times) {
+    DrawScale scale = draw_scale(time);
+    if (time->kind == DISTRIBUTION_CONSTANT) try_each(DISTRIBUTION_CONSTANT, scale, numbering, count, times);
+    if (time->kind == DISTRIBUTION_UNIFORM) try_each(DISTRIBUTION_UNIFORM, scale, numbering, count, times);
+    if (time->kind == DISTRIBUTION_EXPONENTIAL) try_each(DISTRIBUTION_EXPONENTIAL, scale, numbering, count, times);
+    if (time->kind == DISTRIBUTION_LOGNORMAL) try_each(DISTRIBUTION_LOGNORMAL, scale, numbering, count, times);
+    if (time->kind != DISTRIBUTION_NORMAL) return;
+    try_each(DISTRIBUTION_NORMAL, scale, numbering, count, times);
+    for (uint32_t i = 0; i < count; i++)
+        if (times[i] < 0) times[i] = (double)numbered_time(time, numbering.key, numbering.first + i * numbering.stride);
+}

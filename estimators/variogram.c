@@ -38,8 +38,17 @@ INLINE size_t sum_bytes(const Bytes *bytes) {
 WIDE_LOOPS static void read_symbols(const Tally *tally, Symbol *symbols, uint32_t counts[4][SYMBOL_COUNT]) {
     size_t length = tally->run_length, whole = length - length % sizeof(Bytes), labels = tally->labels->count;
     const Label *run = tally->run;
-#pragma omp simd
-    for (size_t i = 0; i < length; i++) symbols[i] = run[i] == LABEL_NONE ? SYMBOL_BLANK : MIN(run[i] & 255, 254);
+    uint32_t samples = 0;
+#pragma omp simd reduction(+ : samples)
+    for (size_t i = 0; i < length; i++) {
+        symbols[i] = run[i] == LABEL_NONE ? SYMBOL_BLANK : MIN(run[i] & 255, 254);
+        samples += run[i] != LABEL_NONE;
+    }
+    // The tally has already counted a run that holds all its samples.
+    if (samples == tally->samples && !tally->labels->inclusive) {
+        for (size_t label = 0; label < labels; label++) counts[0][MIN(label & 255, 254)] += tally->hits[label];
+        return;
+    }
     for (size_t label = 0; labels <= MOST_COMPARED_LABELS && label < labels; label++)
         for (size_t start = 0; start < whole; start += LONGEST_BLOCK) {
             Bytes equal = {0};

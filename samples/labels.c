@@ -5,7 +5,10 @@
 
 #define MOST_INCLUSIVE_FRAMES 2e8
 // So few labels are quicker to look for one by one, in vectors.
-enum { MOST_COMPARED_LABELS = 8 };
+// So few labels are counted in the bytes of one word.
+enum { MOST_PACKED_LABELS = 8, MOST_PACKED_HITS = 248 };
+static const uint64_t PACKED_HIT[UINT8_MAX + 1] = {1,          1ULL << 8,  1ULL << 16, 1ULL << 24,
+                                                   1ULL << 32, 1ULL << 40, 1ULL << 48, 1ULL << 56};
 
 bool labels_check_frames(const Stacks *stacks, const bool *visible, GError **error) {
     g_autofree uint32_t *depths = g_new0(uint32_t, stacks_count(stacks));
@@ -82,21 +85,23 @@ bool label_credits(const Labels *labels, Label label, size_t function) {
     return false;
 }
 
-WIDE_LOOPS static size_t credit_each(const Labels *labels, const Label *each, size_t count, uint64_t *by_function) {
-    size_t credited = 0;
-    for (Label label = 0; labels->count <= MOST_COMPARED_LABELS && label < labels->count; label++) {
-        uint32_t hits = 0;
-#pragma omp simd reduction(+ : hits)
-        for (size_t i = 0; i < count; i++) hits += each[i] == label;
-        labels_credit(labels, label, hits, by_function);
-        credited += hits;
-    }
-    const Labels copy = *labels; // which the compiler knows that no store can change
-    for (size_t i = 0; copy.count > MOST_COMPARED_LABELS && i < count; i++)
-        if (each[i] != LABEL_NONE) labels_credit(&copy, each[i], 1, by_function), credited++;
-    return credited;
-}
-
 size_t labels_credit_each(const Labels *labels, const Label *each, size_t count, uint64_t *by_function) {
-    return credit_each(labels, each, count, by_function);
+    size_t credited = 0;
+    const Labels copy = *labels; // which the compiler knows that no store can change
+    if (copy.count > MOST_PACKED_LABELS) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++)
+            if (G_LIKELY(each[i] != LABEL_NONE)) labels_credit(&copy, each[i], 1, by_function), credited++;
+        return credited;
+    }
+    for (size_t part; (part = MIN(count, MOST_PACKED_HITS)) > 0; count -= part, each += part) {
+        uint64_t packed = 0;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < part; i++) packed += PACKED_HIT[(uint8_t)each[i]];
+        for (Label label = 0; label < copy.count; label++, packed >>= 8) {
+            labels_credit(&copy, label, packed & UINT8_MAX, by_function);
+            credited += packed & UINT8_MAX;
+        }
+    }
+    return credited;
 }

@@ -18,6 +18,7 @@ Walker *walker_new(const Workload *workload, Counter counter) {
     walker->counter = counter;
     walker->ticks = g_new0(Time, workload->activities->len);
     walker->visits = g_new0(uint64_t, workload->steps->len);
+    walker->stocks = g_new0(TimeStock, workload->steps->len);
     return walker;
 }
 
@@ -25,13 +26,14 @@ void walker_free(Walker *walker) {
     if (!walker) return;
     g_free(walker->ticks);
     g_free(walker->visits);
+    g_free(walker->stocks);
     g_free(walker);
 }
 
 void walker_rewind(Walker *walker, Random random) {
     memset(walker->visits, 0, walker->workload->steps->len * sizeof *walker->visits);
     memset(walker->ticks, 0, walker->workload->activities->len * sizeof *walker->ticks);
-    walker->key = random_bits(&random);
+    walker->key = random_bits(&random) | 1; // an unused stock's is 0
     walker->random = random;
     walker->segment = (Segment){0};
     walker->passes = walker->leaf_runs_left = walker->depth = 0;
@@ -163,6 +165,21 @@ static inline bool runs_now(Walker *walker, const Step *step) {
     return numbered_chance(step->chance, key_at(walker, step, true, number), number);
 }
 
+WIDE_LOOPS static void restock(Walker *walker, const Step *leaf, uint64_t first) {
+    TimeStock *stock = &walker->stocks[leaf->number];
+    stock->key = walker->key;
+    stock->first = first;
+    numbered_times(&leaf->time, (Numbering){key_at(walker, leaf, false, first), first, 1}, STOCKED_TIMES, stock->times);
+}
+
+static inline Time draw_time(Walker *walker, const Step *leaf, uint64_t number) {
+    const TimeStock *stock = &walker->stocks[leaf->number];
+    uint64_t first = number - number % STOCKED_TIMES;
+    if (stock->first != first || stock->key != walker->key) restock(walker, leaf, first);
+    double time = stock->times[number % STOCKED_TIMES];
+    return time < (double)LONGEST_TIME ? (Time)time : LONGEST_TIME;
+}
+
 // Makes the next segment, but may first cross any that end by `time` and `ticks`. Returns whether it made one.
 INLINE bool walk(Walker *walker, Time time, Time ticks, bool within_pass) {
     while (walker->leaf_runs_left == 0) {
@@ -187,7 +204,7 @@ INLINE bool walk(Walker *walker, Time time, Time ticks, bool within_pass) {
     }
     const Step *leaf = walker->leaf;
     uint64_t number = run_number(walker) * leaf->repeat + --walker->leaf_runs_left;
-    emit(walker, leaf->activity, numbered_time(&leaf->time, key_at(walker, leaf, false, number), number));
+    emit(walker, leaf->activity, draw_time(walker, leaf, number));
     return true;
 }
 

@@ -18,11 +18,20 @@ typedef struct {
     size_t next;        // the step in it to visit next
 } WalkerFrame;
 
+// A step's times are drawn several at once, in vectors.
+enum { STOCKED_TIMES = 16 };
+
+typedef struct {
+    uint64_t key, first; // the walker's key, and the number of the first
+    double times[STOCKED_TIMES];
+} TimeStock;
+
 typedef struct {
     const Workload *workload;
     Counter counter;
-    Random random; // for the start
-    uint64_t key;  // for the steps' draws
+    Random random;     // for the start
+    uint64_t key;      // for the steps' draws
+    TimeStock *stocks; // by step
     Segment segment;
     Time *ticks;     // by activity, from time 0 to the end of `segment`
     uint64_t passes; // finished before this one

@@ -64,6 +64,25 @@ size_t phase_table_read(const PhaseTable *table, const int32_t *phases, size_t c
     return doubts;
 }
 
+WIDE_LOOPS static void blend_labels(const Arc *arcs, size_t arc_count, const int32_t *phases, size_t count,
+                                    Label *labels) {
+    for (size_t arc = 0; arc == 0 || arc + 1 < arc_count; arc++) {
+        Label own = arcs[arc].label, next = arcs[arc + 1].label;
+        int32_t last_phase = arc + 1 < arc_count ? arcs[arc].last_phase : INT32_MAX;
+        if (arc == 0) {
+#pragma omp simd
+            for (size_t i = 0; i < count; i++) labels[i] = phases[i] > last_phase ? next : own;
+        } else {
+#pragma omp simd
+            for (size_t i = 0; i < count; i++) labels[i] += phases[i] > last_phase ? next - own : 0;
+        }
+    }
+}
+
+void phase_table_read_few(const PhaseTable *table, const int32_t *phases, size_t count, Label *labels) {
+    blend_labels(table->arcs, table->count, phases, count, labels);
+}
+
 INLINE void copy_to_run(const Label *labels, size_t count, size_t stride, PhaseTable table, Label *run) {
 #pragma omp simd
     for (size_t i = 0; i < count; i++) run[i] = phase_table_to_label(&table, labels[i * stride]);
@@ -76,6 +95,28 @@ void phase_table_record_run(const PhaseTable *table, const Label *labels, size_t
     else
         copy_to_run(labels, count, stride, *table, tally->run + tally->run_length);
     tally->run_length += count;
+}
+
+// Squares of four rows are transposed in vectors.
+void phase_table_record_four(const PhaseTable *table, const Label *labels, size_t count, size_t stride, Tally *tally) {
+    typedef Label Four __attribute__((vector_size(4 * sizeof(Label)), aligned(4), may_alias));
+    Label *run = tally->run + tally->run_length, dropped = table->dropped;
+    size_t row = 0;
+    for (; row + 4 <= count; row += 4, labels += 4 * stride) {
+        Four a = *(const Four *)labels, b = *(const Four *)(labels + stride), c = *(const Four *)(labels + 2 * stride),
+             d = *(const Four *)(labels + 3 * stride);
+        Four upper[2] = {__builtin_shufflevector(a, b, 0, 4, 1, 5), __builtin_shufflevector(a, b, 2, 6, 3, 7)};
+        Four lower[2] = {__builtin_shufflevector(c, d, 0, 4, 1, 5), __builtin_shufflevector(c, d, 2, 6, 3, 7)};
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < 4; lane++) {
+            Four four = lane % 2 ? __builtin_shufflevector(upper[lane / 2], lower[lane / 2], 2, 3, 6, 7)
+                                 : __builtin_shufflevector(upper[lane / 2], lower[lane / 2], 0, 1, 4, 5);
+            *(Four *)(run + lane * count + row) = four | (Four)(four == dropped);
+        }
+    }
+    for (size_t lane = 0; lane < 4; lane++)
+        copy_to_run(labels + lane, count - row, stride, *table, run + lane * count + row);
+    tally->run_length += 4 * count;
 }
 
 void phase_table_count_labels(const Label *labels, size_t count, size_t stride, SplitCount *counts) {

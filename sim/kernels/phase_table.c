@@ -59,12 +59,24 @@ static void choose_cells(PhaseTable *table) {
     }
 }
 
+static PhaseTable *label_by_arc(const PhaseTable *table) {
+    PhaseTable *own = g_new0(PhaseTable, 1);
+    own->dropped = own->count = table->count;
+    own->arcs = g_memdup2(table->arcs, (table->count + 1) * sizeof(Arc));
+    for (size_t arc = 0; arc < table->count; arc++) own->arcs[arc].label = arc;
+    choose_cells(own);
+    if (own->mixed_share < table->mixed_share / 2 || own->shift > table->shift) return own;
+    phase_table_free(own);
+    return NULL;
+}
+
 PhaseTable *phase_table_new(const IndexedTimeline *timeline) {
     PhaseTable *table = g_new0(PhaseTable, 1);
     table->dropped = timeline->labels->count;
     cut_arcs(table, timeline);
     find_last_phases(table);
     choose_cells(table);
+    if (table->mixed_share > 0 && table->count <= 1 << FASTEST_CELL_BITS) table->by_arc = label_by_arc(table);
     return table;
 }
 
@@ -74,5 +86,6 @@ void phase_table_free(PhaseTable *table) {
     g_free(table->ends);
     g_free(table->arcs);
     g_free(table->cells);
+    phase_table_free(table->by_arc);
     g_free(table);
 }

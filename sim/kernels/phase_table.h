@@ -18,7 +18,7 @@ typedef struct {
     Label label; // `dropped` stands in for LABEL_NONE, so that it can index an array
 } Arc;
 
-typedef struct {
+typedef struct PhaseTable {
     size_t count;
     Arc *arcs;
     Time *ends;
@@ -27,6 +27,8 @@ typedef struct {
     uint32_t *cells;
     int shift;          // of a phase, to leave its top bits
     double mixed_share; // of the cells
+    // The same arcs, each labelled with its own number, where that leaves far fewer cells mixed; otherwise NULL.
+    struct PhaseTable *by_arc;
 } PhaseTable;
 
 PhaseTable *phase_table_new(const IndexedTimeline *timeline);

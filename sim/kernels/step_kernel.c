@@ -15,7 +15,7 @@ enum { MOST_EVEN = 1 << 22 };
 
 struct StepKernel {
     DueTimes due;
-    Label marks[MOST_DUE + STEP_ROW] __attribute__((aligned(64)));
+    Label run[MOST_DUE + 2 * STEP_ROW] __attribute__((aligned(64)));
     double totals[MOST_PASSES], starts[MOST_PASSES + STEP_ROW]; // by pass
     PassTable table;
     size_t columns, most_passes;
@@ -208,22 +208,14 @@ static void count_hits(const Merge *merge, Passes passes, int32_t taken) {
     }
 }
 
-// Each step marks its first sample. One that has none is overwritten by the next.
 static void record_run(const Merge *merge, Passes passes, size_t taken) {
     StepKernel *kernel = merge->kernel;
     Tally *tally = merge->trial->tally;
-    Label *marks = memset(kernel->marks, 0, round_up_to_rows(taken) * sizeof(Label));
-    const Label *labels = kernel->labels;
-    size_t clocked = kernel->clocked, stride = kernel->most_passes;
-    int32_t rank = 0;
-    for (const int32_t *ranks = kernel->ranks + passes.first; ranks < kernel->ranks + passes.end; ranks++)
-        for (size_t i = 0; i < clocked; i++) {
-            marks[rank] = labels[i] + MARK_OFFSET;
-            rank = ranks[i * stride];
-        }
-    merge->lanes->spread_marks(marks, round_up_to_rows(taken));
+    RankedPasses ranked = {kernel->ranks + passes.first, kernel->labels, kernel->clocked, kernel->most_passes,
+                           passes.end - passes.first};
+    merge->lanes->write_run(&ranked, kernel->run);
     size_t kept = MIN(taken, tally->shape.run_capacity - tally->run_length);
-    memcpy(tally->run + tally->run_length, marks, kept * sizeof(Label));
+    memcpy(tally->run + tally->run_length, kernel->run, kept * sizeof(Label));
     tally->run_length += kept;
 }
 

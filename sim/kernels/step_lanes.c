@@ -1,7 +1,5 @@
 #include "sim/kernels/step_lanes.h"
 
-#include "base/numbered_draws.h"
-
 #include <string.h>
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -17,18 +15,18 @@
 #define FROM_16(first) FROM_8(first), FROM_8((first) + 8)
 
 #if defined(__AVX512F__)
-#define MARKS 16
+#define COUNTS 16
 #define TIMES 8
 #elif defined(__AVX2__)
-#define MARKS 8
+#define COUNTS 8
 #define TIMES 4
 #else
-#define MARKS 4
+#define COUNTS 4
 #define TIMES 2
 #endif
 
-typedef uint32_t Marks __attribute__((vector_size(4 * MARKS), may_alias));
-typedef int32_t Ranks __attribute__((vector_size(4 * MARKS), may_alias));
+typedef uint32_t Counts __attribute__((vector_size(4 * COUNTS), may_alias));
+typedef int32_t Ranks __attribute__((vector_size(4 * COUNTS), may_alias));
 typedef double Times __attribute__((vector_size(8 * TIMES), may_alias));
 
 // Each lane takes the value of the one `by` before it, or 0.
@@ -46,26 +44,9 @@ static void draw_chances(double chance, Numbering numbering, const int32_t *oute
         mask[i] = outer[i] & -(int32_t)numbered_chance(chance, numbering.key, numbering.first + i * numbering.stride);
 }
 
-INLINE void draw_kind(DistributionKind kind, DrawScale scale, Numbering numbering, size_t count, double *lengths) {
-    uint32_t number = numbering.first;
-#pragma omp simd linear(number : numbering.stride)
-    for (size_t i = 0; i < whole_rows(count); i++) {
-        lengths[i] = kind == DISTRIBUTION_CONSTANT ? scale.scale : numbered_try(kind, scale, numbering.key, number);
-        number += numbering.stride;
-    }
-}
-
 static void draw_lengths(const Distribution *time, Numbering numbering, const int32_t *mask, size_t count,
                          double *lengths, double *totals) {
-    DrawScale scale = draw_scale(time);
-    if (time->kind == DISTRIBUTION_CONSTANT) draw_kind(DISTRIBUTION_CONSTANT, scale, numbering, count, lengths);
-    if (time->kind == DISTRIBUTION_UNIFORM) draw_kind(DISTRIBUTION_UNIFORM, scale, numbering, count, lengths);
-    if (time->kind == DISTRIBUTION_EXPONENTIAL) draw_kind(DISTRIBUTION_EXPONENTIAL, scale, numbering, count, lengths);
-    if (time->kind == DISTRIBUTION_NORMAL) draw_kind(DISTRIBUTION_NORMAL, scale, numbering, count, lengths);
-    if (time->kind == DISTRIBUTION_LOGNORMAL) draw_kind(DISTRIBUTION_LOGNORMAL, scale, numbering, count, lengths);
-    for (uint32_t i = 0; time->kind == DISTRIBUTION_NORMAL && i < count; i++)
-        if (lengths[i] < 0)
-            lengths[i] = (double)numbered_time(time, numbering.key, numbering.first + i * numbering.stride);
+    numbered_times(time, numbering, whole_rows(count), lengths);
     if (mask) {
 #pragma omp simd
         for (size_t i = 0; i < whole_rows(count); i++) lengths[i] *= -mask[i];
@@ -183,7 +164,7 @@ INLINE size_t count_under(const float *times, float limit) {
 }
 
 // The guide and the rounded times can only give too low a rank, and seldom do. The exact times have the last word.
-static void rank_among(const DueTimes *due, const double *ends, size_t count, int32_t *ranks) {
+static void rank_by_guide(const DueTimes *due, const double *ends, size_t count, int32_t *ranks) {
     enum { PART = 8 * STEP_ROW };
     float rounded[PART], per_tick = due->cells_per_tick, last_cell = due->last_cell;
     uint32_t cells[PART];
@@ -204,6 +185,37 @@ static void rank_among(const DueTimes *due, const double *ends, size_t count, in
     }
 }
 
+// Where ends outnumber samples, a row of ends spans few samples, and is compared with each of them.
+static void rank_by_rows(const DueTimes *due, const double *ends, size_t count, int32_t *ranks) {
+    enum { AT_ONCE = 6, PARTS = STEP_ROW / TIMES };
+    typedef int64_t Longs __attribute__((vector_size(8 * TIMES)));
+    typedef int32_t Narrowed __attribute__((vector_size(4 * TIMES), may_alias));
+    size_t rank = due->before[cell_of((float)(ends[0] - due->times[0]), due->cells_per_tick, due->last_cell)];
+    for (; count > 0; count -= STEP_ROW, ends += STEP_ROW, ranks += STEP_ROW) {
+        Longs parts[PARTS];
+#pragma GCC unroll 8
+        for (size_t part = 0; part < PARTS; part++) parts[part] = (int64_t)rank + (Longs){0};
+        const double *times = due->times + rank;
+        do {
+#pragma GCC unroll 8
+            for (size_t i = 0; i < AT_ONCE; i++) {
+                rank += times[i] < ends[STEP_ROW - 1];
+#pragma GCC unroll 8
+                for (size_t part = 0; part < PARTS; part++) parts[part] -= times[i] < ((const Times *)ends)[part];
+            }
+            times += AT_ONCE;
+        } while (*times < ends[STEP_ROW - 1]);
+#pragma GCC unroll 8
+        for (size_t part = 0; part < PARTS; part++)
+            ((Narrowed *)ranks)[part] = __builtin_convertvector(parts[part], Narrowed);
+    }
+}
+
+static void rank_among(const DueTimes *due, const double *ends, size_t count, int32_t *ranks) {
+    double samples = (ends[count - 1] - ends[0]) * due->cells_per_tick * SAMPLES_PER_CELL;
+    (TIMES > 2 && 2 * samples < (double)count ? rank_by_rows : rank_by_guide)(due, ends, count, ranks);
+}
+
 // The quotient of two whole numbers under 2^53 never rounds to a whole number that it is not.
 static void rank_evenly(double first, double gap, double samples, const double *ends, size_t count, int32_t *ranks) {
 #pragma omp simd
@@ -215,34 +227,45 @@ static void rank_evenly(double first, double gap, double samples, const double *
 }
 
 static uint32_t sum_ranks(const int32_t *ranks, size_t count, int32_t low, int32_t high) {
-    Marks sums = {0};
-    for (size_t i = 0; i < count; i += MARKS) {
+    Counts sums = {0};
+    for (size_t i = 0; i < count; i += COUNTS) {
         Ranks row = *(const Ranks *)(ranks + i) - low, over = row - (high - low);
-        sums += (Marks)(low + (row & ~(row >> 31)) - (over & ~(over >> 31)));
+        sums += (Counts)(low + (row & ~(row >> 31)) - (over & ~(over >> 31)));
     }
-    sums += SHIFTED(sums, MARKS, 1);
-    sums += SHIFTED(sums, MARKS, 2);
-    if (MARKS > 4) sums += SHIFTED(sums, MARKS, 4);
-    if (MARKS > 8) sums += SHIFTED(sums, MARKS, 8);
-    return sums[MARKS - 1];
+    sums += SHIFTED(sums, COUNTS, 1);
+    sums += SHIFTED(sums, COUNTS, 2);
+    if (COUNTS > 4) sums += SHIFTED(sums, COUNTS, 4);
+    if (COUNTS > 8) sums += SHIFTED(sums, COUNTS, 8);
+    return sums[COUNTS - 1];
 }
 
-INLINE Marks or_else(Marks marks, Marks earlier) {
-    return marks | (earlier & (Marks)(marks == 0));
+// Each step writes whole vectors of its label, so that few need a branch. The next step overwrites the excess.
+INLINE void write_in_vectors(RankedPasses passes, size_t at_once, Label *run) {
+    size_t rank = 0;
+    for (const int32_t *ranks = passes.ranks; ranks < passes.ranks + passes.count; ranks++)
+        for (size_t column = 0; column < passes.columns; column++) {
+            size_t end = (uint32_t)ranks[column * passes.stride];
+            Counts labels = passes.labels[column] + (Counts){0};
+            do {
+#pragma GCC unroll 8
+                for (size_t i = 0; i < at_once; i += COUNTS)
+                    memcpy(run + rank + i, &labels, MIN(at_once, COUNTS) * sizeof(Label));
+            } while (G_UNLIKELY((rank += at_once) < end));
+            rank = end;
+        }
 }
 
-static void spread_marks(Label *marks, size_t count) {
-    Marks carried = {0};
-    for (Marks *row = (Marks *)marks; row < (Marks *)(marks + count); row++) {
-        Marks own = or_else(*row, SHIFTED(*row, MARKS, 1));
-        own = or_else(own, SHIFTED(own, MARKS, 2));
-        if (MARKS > 4) own = or_else(own, SHIFTED(own, MARKS, 4));
-        if (MARKS > 8) own = or_else(own, SHIFTED(own, MARKS, 8));
-        *row = or_else(own, carried) - MARK_OFFSET;
-        carried = or_else(own[MARKS - 1] + (Marks){0}, carried);
-    }
+static void write_run(const RankedPasses *passes, Label *run) {
+    size_t samples = passes->ranks[(passes->columns - 1) * passes->stride + passes->count - 1];
+    size_t steps = passes->columns * passes->count;
+    if (2 * samples < steps)
+        write_in_vectors(*passes, 4, run);
+    else if (samples < 5 * steps)
+        write_in_vectors(*passes, STEP_ROW, run);
+    else
+        write_in_vectors(*passes, 2 * (size_t)STEP_ROW, run);
 }
 
 const StepLanes G_PASTE(STEP_LANES_, LANES_NAME) = {draw_chances, draw_lengths,   wait_for_period, add_up,
                                                     find_ends,    find_due_times, rank_among,      rank_evenly,
-                                                    sum_ranks,    spread_marks};
+                                                    sum_ranks,    write_run};

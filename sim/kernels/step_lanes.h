@@ -4,17 +4,11 @@
 // STEP_ROW, and every array is aligned to a cache line.
 #pragma once
 
-#include "base/distribution.h"
+#include "base/numbered_draws.h"
 #include "samples/labels.h"
 #include "sim/samplers/cadence.h"
 
 enum { STEP_ROW = 16, MOST_DUE = 2048, SAMPLES_PER_CELL = 6, MOST_CELLS = MOST_DUE / 4 };
-
-// The draws first, first + stride, first + 2 stride... under a key.
-typedef struct {
-    uint64_t key;
-    uint32_t first, stride;
-} Numbering;
 
 // When some consecutive samples are due, with a guide table for finding a time among them.
 typedef struct {
@@ -26,6 +20,12 @@ typedef struct {
     size_t count;
     float cells_per_tick, last_cell;
 } DueTimes;
+
+typedef struct {
+    const int32_t *ranks; // by column, `stride` apart, and pass
+    const Label *labels;  // by column
+    size_t columns, stride, count;
+} RankedPasses;
 
 typedef struct {
     // Masks are 0 or -1. This one's are those of `outer` where the chance comes up.
@@ -46,8 +46,6 @@ typedef struct {
     void (*rank_evenly)(double first, double gap, double samples, const double *ends, size_t count, int32_t *ranks);
     // The sum of the ranks, each brought within `low` and `high`.
     uint32_t (*sum_ranks)(const int32_t *ranks, size_t count, int32_t low, int32_t high);
-    // A mark is a label plus MARK_OFFSET, or 0 for the same label as before. Turns them into labels.
-    void (*spread_marks)(Label *marks, size_t count);
+    // The label of each sample in the passes, in order. It may write 2 STEP_ROW past the last.
+    void (*write_run)(const RankedPasses *passes, Label *run);
 } StepLanes;
-
-enum { MARK_OFFSET = 2 }; // so that LABEL_NONE has a mark too

@@ -6,6 +6,8 @@
 #include "sim/kernels/kernels.h"
 
 enum { BLOCKS_PER_POLL = 1 << 12, HALF_TURN = INT32_MIN };
+// Counting by arc pays where a batch has this many samples for each.
+enum { FEWEST_SAMPLES_PER_ARC = 3 };
 
 struct VectorKernel {
     int32_t block[(MOST_ROWS + SPARE_ROWS) * MOST_LANES] __attribute__((aligned(64)));
@@ -13,6 +15,7 @@ struct VectorKernel {
     Label labels[MOST_ROWS * MOST_LANES]; // of the phases, where they have been read
     uint32_t doubtful[MOST_ROWS * MOST_LANES + PHASE_TABLE_LISTED_AT_ONCE];
     SplitCount *lane_counts; // made when first needed; all 0 between uses
+    SplitCount *arc_counts;  // likewise
     Placing placing;
     size_t rows, chunks_per_batch;
     // For the cadence last seen, as 64-bit fractions of a turn.
@@ -23,7 +26,8 @@ struct VectorKernel {
 // Where a trial has got to.
 typedef struct {
     VectorKernel *kernel;
-    const PhaseTable *table;
+    const PhaseWindow *window;
+    const PhaseTable *table; // the window's, or the same by arc
     const Schedule *schedule;
     Tally *tally;
     SplitCount *counts;   // not yet in the tally
@@ -46,7 +50,9 @@ VectorKernel *vector_kernel_new(double slots) {
 }
 
 void vector_kernel_free(VectorKernel *kernel) {
-    if (kernel) g_free(kernel->lane_counts);
+    if (!kernel) return;
+    g_free(kernel->lane_counts);
+    g_free(kernel->arc_counts);
     g_aligned_free(kernel);
 }
 
@@ -102,12 +108,22 @@ static size_t rows_of(const Scan *scan, size_t lane) {
     return lane + 1 == scan->used ? scan->last_rows : scan->kernel->rows;
 }
 
+static void take_counts(const Scan *scan, size_t batch, SplitCount *counts) {
+    const PhaseWindow *window = scan->window;
+    bool by_arc = scan->table != window->table;
+    for (size_t arc = 0; by_arc && arc < window->table->count; arc++) {
+        window->counts[window->table->arcs[arc].label].halves[0] += counts[arc].halves[0] + counts[arc].halves[1];
+        counts[arc] = (SplitCount){0};
+    }
+    tally_take_counts(scan->tally, batch, by_arc ? window->counts : counts);
+}
+
 // How many lanes, from `lane` on, count toward the same batch. Closes the batch before where that is full.
 static size_t open_batch_at(Scan *scan, size_t lane) {
     VectorKernel *kernel = scan->kernel;
     size_t last = scan->tally->shape.batches - 1, chunk = scan->chunk + lane;
     if (scan->counted_batch < last && chunk == (scan->counted_batch + 1) * kernel->chunks_per_batch)
-        tally_take_counts(scan->tally, scan->counted_batch++, scan->counts);
+        take_counts(scan, scan->counted_batch++, scan->counts);
     size_t left = scan->used - lane;
     return scan->counted_batch < last ? MIN((scan->counted_batch + 1) * kernel->chunks_per_batch - chunk, left) : left;
 }
@@ -155,7 +171,12 @@ static void count_by_looking_up(Scan *scan, bool already_read) {
 }
 
 static void record_run(const Scan *scan) {
-    for (size_t lane = 0; lane < scan->used; lane++)
+    size_t rows = scan->kernel->rows, lane = 0;
+    for (; lane + 4 < scan->used + (scan->last_rows == rows) &&
+           scan->tally->run_length + 4 * rows <= scan->tally->shape.run_capacity;
+         lane += 4)
+        phase_table_record_four(scan->table, scan->kernel->labels + lane, rows, scan->width, scan->tally);
+    for (; lane < scan->used; lane++)
         phase_table_record_run(scan->table, scan->kernel->labels + lane, rows_of(scan, lane), scan->width, scan->tally);
 }
 
@@ -177,7 +198,7 @@ static bool count_in_one_pass(Scan *scan, const Draws *next) {
     lanes->place_and_count(&kernel->placing, next, kernel->rows, kernel->block, scan->table, kernel->lane_counts, true);
     size_t last = scan->tally->shape.batches - 1;
     for (size_t lane = 0; lane < scan->width; lane++)
-        tally_take_counts(scan->tally, MIN(scan->chunk + lane, last), kernel->lane_counts + lane * LANE_COUNTS);
+        take_counts(scan, MIN(scan->chunk + lane, last), kernel->lane_counts + lane * LANE_COUNTS);
     scan->counted_batch = MIN(scan->chunk + scan->width, last);
     return true;
 }
@@ -195,7 +216,9 @@ static bool scan_block(Scan *scan) {
     if (!open || compares || reads || !count_in_one_pass(scan, &next)) {
         scan->schedule->lanes->place(&kernel->placing, open ? &next : NULL, kernel->rows, kernel->block,
                                      kernel->phases);
-        if (reads)
+        if (reads && table->count <= MOST_BLENDED_ARCS)
+            phase_table_read_few(table, kernel->phases, kernel->rows * scan->width, kernel->labels);
+        else if (reads)
             phase_table_read(table, kernel->phases, kernel->rows * scan->width, kernel->labels, kernel->doubtful);
         if (records) record_run(scan);
         if (compares)
@@ -216,6 +239,7 @@ bool vector_kernel_run(VectorKernel *kernel, Trial *trial, const PhaseWindow *wi
 
     adopt_cadence(kernel, &schedule->cadence, window->table);
     Scan scan = {.kernel = kernel,
+                 .window = window,
                  .table = window->table,
                  .schedule = schedule,
                  .tally = trial->tally,
@@ -224,6 +248,13 @@ bool vector_kernel_run(VectorKernel *kernel, Trial *trial, const PhaseWindow *wi
                  .limit = window->length - schedule->origin,
                  .origin_phase = phase_table_turn(window->table, window->start + schedule->origin),
                  .index = schedule->index + 1};
+    const PhaseTable *by_arc = window->table->by_arc;
+    TallyShape shape = trial->tally->shape;
+    if (by_arc && shape.run_capacity == 0 && shape.batch_slots >= FEWEST_SAMPLES_PER_ARC * by_arc->count) {
+        if (!kernel->arc_counts) kernel->arc_counts = g_new0(SplitCount, by_arc->count + 1);
+        scan.table = by_arc;
+        scan.counts = kernel->arc_counts;
+    }
     Draws draws = next_draws(&scan);
     schedule->lanes->draw(&draws, kernel->rows, kernel->block);
     const Callbacks *callbacks = &trial->callbacks;
@@ -232,6 +263,6 @@ bool vector_kernel_run(VectorKernel *kernel, Trial *trial, const PhaseWindow *wi
         if (blocks % BLOCKS_PER_POLL == 0 && callbacks->keep_going)
             going = callbacks->keep_going(callbacks->context,
                                           (double)scan.index * (double)schedule->cadence.gap / (double)scan.limit);
-    tally_take_counts(trial->tally, scan.counted_batch, scan.counts);
+    take_counts(&scan, scan.counted_batch, scan.counts);
     return going;
 }
