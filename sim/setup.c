@@ -63,9 +63,8 @@ bool setup_wakes(const Setup *setup, const Workload *workload) {
 bool setup_reads_when_due(const Setup *setup, const IndexedTimeline *timeline) {
     const Sampler *sampler = &setup->sampler;
     const Workload *workload = timeline->workload;
-    if (setup->machine || sampler->tick || setup_disturbs(setup) ||
-        setup_wakes(setup, workload) || distribution_is_random(&sampler->skid) ||
-        distribution_is_random(&workload->instruction_skid))
+    if (setup->machine || sampler->tick || setup_disturbs(setup) || setup_wakes(setup, workload) ||
+        distribution_is_random(&sampler->skid) || distribution_is_random(&workload->instruction_skid))
         return false;
     // Skid is wall time, so it is a constant number of ticks only where they keep step with the wall.
     bool ticks_keep_step = sampler->clock == CLOCK_WALL || (sampler->clock == CLOCK_CPU && !timeline->hides_idle);

@@ -228,7 +228,7 @@ bool walker_seek_readable(Walker *walker, Time time, Time ticks, bool stop_at_pa
     bool found = false;
     walker->seeks_readable = true;
     while (!found && segment->end <= time && segment->ticks_end <= ticks) {
-        walk(walker, time, ticks);
+        walk(walker, time, ticks, false);
         found = segment->end > segment->begin &&
                 is_readable(walker->counter, workload_activity(walker->workload, segment->activity));
         if (stop_at_pass_end && walker->waited) break;
