@@ -19,7 +19,7 @@ typedef struct {
 } Estimate;
 
 // The runs must outlast it.
-Estimate *estimate_new(const GPtrArray *runs, double confidence, double precision);
+Estimate *estimate_new(const GPtrArray *runs, double level, double precision);
 void estimate_free(Estimate *estimate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Estimate, estimate_free)
 
