@@ -104,14 +104,22 @@ static uint64_t stride(Walker *walker, const WalkerFrame *frame, Time time, Time
     Extent least = measure_runs(walker, frame->step, empty + 1);
     if (least.time > room.time || least.ticks > room.ticks) runs = empty;
     if (runs > empty && walker->seeks_readable) runs = fmin(runs, runs_before_leaf(walker, frame->step, true));
+    double too_many = runs;
     for (int tries = 0; runs > empty; tries++) {
         Extent extent = measure_runs(walker, frame->step, runs);
         if (extent.time <= room.time && extent.ticks <= room.ticks) break;
+        too_many = runs;
         double fit = MIN(extent.time > room.time ? room.time / extent.time : 1,
                          extent.ticks > room.ticks ? room.ticks / extent.ticks : 1);
         runs = fit > 0 ? __builtin_floor(runs * MIN(fit, tries < 2 ? margin : 0.5)) : __builtin_floor(runs / 2);
     }
-    runs = fmax(runs, empty);
+    runs = fmax(runs, empty + (too_many > empty));
+    // A rare long step makes the guess far too low where it is not yet due.
+    while (runs > 0 && 4 * runs < too_many) {
+        Extent extent = measure_runs(walker, frame->step, 2 * runs);
+        if (extent.time > room.time || extent.ticks > room.ticks) break;
+        runs *= 2;
+    }
     if (runs > 0) cross_runs(walker, frame->step, (uint64_t)runs);
     return (uint64_t)runs;
 }

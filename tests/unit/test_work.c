@@ -218,9 +218,17 @@ static void edges_give_the_strides_that_comparing_does(G_GNUC_UNUSED void **stat
     }
 }
 
+static void a_rare_long_step_does_not_shorten_strides(G_GNUC_UNUSED void **state) {
+    Setup setup = {{.type = &FIXED_SAMPLER, .period = MILLISECOND}, SECOND, .seed = 1};
+    Cost cost = cost_of("steps: [{name: a, time: 1ns}, {name: b, time: 2ns}, {name: c, time: 100h, every: 1e9}]", setup,
+                        false, INFINITY);
+    assert_true(cost.done > 0 && cost.done <= MOST_BLOCKS_PER_WORK * cost.counted);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(edges_give_the_strides_that_comparing_does),
+        cmocka_unit_test(a_rare_long_step_does_not_shorten_strides),
         cmocka_unit_test(needless_work_is_not_done),
         cmocka_unit_test(counted_work_bounds_the_work_done),
     };
