@@ -15,7 +15,7 @@ def finding(result: Result | None) -> str:
     if result is None:
         return "no threads"
     if result["accurate"] is not False:
-        return "right" if result["accurate"] else "too few samples"
+        return "ok" if result["accurate"] else "too few samples"
     function = result["functions"][0]
     bias, worst = function["mean"] - function["true_share"], function["worst_error"]
     if abs(bias) > 0.9 * function["rmse"]:

@@ -74,7 +74,8 @@ static const char *fill_part(Emitter *emitter, const char *part, const char *con
         g_autofree char *name = g_strndup(text + braced, strspn(text + braced, G_CSET_a_2_z "_"));
         text += strlen(name) + (braced ? 2 : 0);
         const char *const *pair = values;
-        while (!g_str_equal(pair[0], name)) pair += 2;
+        while (pair[0] && !g_str_equal(pair[0], name)) pair += 2;
+        g_assert(pair[0] && pair[1]);
         append_indented(out, pair[1]);
     }
     return keep(emitter, g_strchomp(g_string_free(out, false)));

@@ -8,6 +8,7 @@ typedef struct {
     const char *language, *source;
     const char *build;  // NULL where there is nothing to build
     bool one_at_a_time; // a global lock lets one thread run, and the others sleep on it
+    bool warms_up;      // its compiler runs beside the program at first, and delays a sampling thread
 } Toolchain;
 
 typedef struct {

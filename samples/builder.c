@@ -313,7 +313,7 @@ bool builder_finish(Builder *builder, GError **error) {
     Profile *profile = builder->profile;
     if (!threads_check(builder->threads, error)) return false;
     if (profile->total.weight == 0 && profile->left_out.weight == 0)
-        return fail_input(error, "%s: there are no samples in it", profile->name);
+        return fail_input(error, "%s: " NO_SAMPLES_IN_IT, profile->name);
     if (builder->request->focus && !profile->met_focus) return refuse_focus(builder, error);
     if (profile->total.weight == 0)
         return fail_input(error, "%s: no sample is left after %s", profile->name,

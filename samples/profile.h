@@ -10,6 +10,9 @@ enum { MOST_FILTER_NAMES = 64 };
 
 // In perf script text, this comment and a count of nanoseconds give the time that all samples should account for.
 #define THREADS_TIME_COMMENT "# time of all threads : "
+// How profile_read's error ends for a file that is whole, but empty.
+#define NO_SAMPLES_IN_IT "there are no samples in it"
+
 #define NO_ID (-1)
 #define NO_TIME INT64_MIN
 

@@ -21,7 +21,7 @@ static const OptionGroup OWN_OPTIONS = {
         {"period", "TIME", "the time between samples, or the nearest that each profiler takes (its own default)", NULL},
         {"rate", "RATE", "the same as a rate, such as 997Hz", NULL},
         {"runs", "N", "how many times to record each (5)", NULL},
-        {"duration", "TIME", "the length of a run (1s, or enough for 100 to 250 samples)", NULL},
+        {"duration", "TIME", "the length of a run (1s to 3s, or enough for 100 to 250 samples)", NULL},
         {"assume", "NAME", "predict by this preset, at the same rate, to see the verdict fail (each profiler's own)",
          &PRESET_CHOICES},
         {"seed", "N", "picks the random numbers (1)", NULL},

@@ -33,11 +33,12 @@ void put_recording(json_object *object, const Analysis *analysis) {
 
 const char *known_bias(const Analysis *analysis) {
     const Profile *profile = analysis->profile;
-    // perf was measured with clock events alone, and simprof record's files are perf's too.
+    // perf was measured with clock events alone, and a known CPU time makes the intervals allow for what it misses.
     bool is_perf = profile->profiler && g_str_has_prefix(profile->profiler, "perf");
-    if (is_perf && !(profile->event && strstr(profile->event, "-clock"))) return NULL;
-    bool staggered = g_strcmp0(profile->profiler, "perf") == 0 && analysis->timing.rule == TIMING_STAGGERED;
-    const RealProfiler *profiler = real_profiler_named(staggered ? "record" : profile->profiler);
+    if (is_perf && (!profile->event || !strstr(profile->event, "-clock") || profile->cpu_time_ns > 0)) return NULL;
+    // JFR's other events have samplers of their own.
+    if (g_strcmp0(profile->event, "jdk.NativeMethodSample") == 0) return NULL;
+    const RealProfiler *profiler = real_profiler_named(profile->profiler);
     return profiler ? profiler->bias : NULL;
 }
 

@@ -55,7 +55,8 @@ Time audit_duration(const Workload *workload, const AuditRequest *request) {
         busy += workload_activity(workload, i)->blocked ? 0 : workload->mean_time[i] / workload->mean_pass;
     double length = (double)period_of(request) * fmax(USUAL_PERIODS, FEWEST_USUAL_SAMPLES / busy),
            step = 100 * MILLISECOND;
-    return (Time)fmin(fmax(round(length / step) * step, SECOND), LONGEST_USUAL);
+    return (Time)fmin(fmax(round(length / step) * step, request->profiler->toolchain->warms_up ? 3 * SECOND : SECOND),
+                      LONGEST_USUAL);
 }
 
 // A sampler that sleeps wakes no sooner than any other thread does here.
@@ -145,6 +146,7 @@ static Check *check_accuracy(Audit *audit, const Matches *matches, const Truth *
     return check;
 }
 
+// `profile` is NULL where it has no samples.
 static void add_run(Recordings *recordings, Truth *truth, const Profile *profile) {
     Audit *audit = recordings->audit;
     for (size_t i = 0; i < audit->function_count; i++) {
@@ -158,8 +160,8 @@ static void add_run(Recordings *recordings, Truth *truth, const Profile *profile
     if (audit->setup.sampler.inherited && truth->on_creators_cpu > 0)
         audit->setup.sampler.swaps += truth->on_creators_cpu / (double)audit->runs;
     g_autofree Matches *matches = matches_new(truth);
-    matches_add(matches, truth, profile);
-    matches_add(recordings->matches, truth, profile);
+    if (profile) matches_add(matches, truth, profile);
+    if (profile) matches_add(recordings->matches, truth, profile);
     g_autofree Check *check = check_accuracy(audit, matches, truth, (double)audit->runs);
     double samples = matches->counted.samples;
     audit->samples += samples;
@@ -191,8 +193,11 @@ static bool record_run(Recordings *recordings, uint64_t run, Progress progress, 
     }
     g_autoptr(Input) input = input_open(path, (Progress){progress.report, progress.to, progress.to}, error);
     g_autoptr(Profile) profile = input ? profile_read(input, &(ProfileRequest){.whole_stacks = true}, error) : NULL;
-    if (profile) add_run(recordings, truth, profile);
-    return profile != NULL;
+    // A run may well have none, and then counts like any other.
+    if (!profile && !g_str_has_suffix((*error)->message, NO_SAMPLES_IN_IT)) return false;
+    g_clear_error(error);
+    add_run(recordings, truth, profile);
+    return true;
 }
 
 // ---- The verdicts
@@ -275,6 +280,7 @@ Audit *audit(const Workload *workload, const AuditRequest *request, Progress pro
         going = record_run(&recordings, run, progress_part(progress, (double)run, (double)request->runs), error);
     going = going && simulate_runs(&study, &audit->setup, &predicted,
                                    (Progress){progress.report, progress.to, progress.to}, error);
+    g_assert(!going || recordings.truth);
     if (going) reach_verdicts(&recordings, &predicted, crowding);
     truth_free(recordings.truth);
     g_free(recordings.matches);

@@ -11,18 +11,19 @@ import pytest
 from conftest import PROGRAM, ROOT
 from test_emit import RECIPES
 
-# The program's language, the tool that must be installed, and the file that the command leaves.
+# The program's language, the tool that must be installed, and the file that the command leaves. For perf, the
+# advice is simprof record.
 PROFILERS = {
-    "perf": ("c", "perf", "perf.data"), "perf-system": ("c", "perf", "perf.data"),
+    "perf": ("c", "perf", "simprof*.data"), "perf-system": ("c", "perf", "perf.data"),
     "gperftools": ("c", "google-pprof", "cpu.prof"), "go": ("go", "go", "cpu.pprof"),
     "jfr": ("java", "jcmd", "profile.jfr"), "v8": ("javascript", "node", "*.cpuprofile"),
-    "py-spy": ("python", "py-spy", "profile.json"), "record": ("c", "perf", "simprof*.data"),
+    "py-spy": ("python", "py-spy", "profile.json"),
 }
 
 
 def advised(simprof, profiler):
-    options = ["--profiler", "perf"] if profiler == "record" else ["--profiler", profiler, "--workload", "only=1ms"]
-    return simprof.json("advise", *options, "--precision", "10%")["recommendation"]["command"]
+    return simprof.json("advise", "--profiler", profiler, "--workload", "only=1ms", "--rate", "100Hz", "--duration",
+                        "2s", "--precision", "10%")["recommendation"]["command"]
 
 
 def wait_for_file(simprof, pattern):
@@ -65,3 +66,6 @@ def test_the_advised_command(simprof, profiler):
         files = wait_for_file(simprof, pattern)
     found = simprof.json("analyze", *files)
     assert any("heavy" in function["name"] and function["samples"] > 0 for function in found["functions"])
+    assert found["profiler"] == profiler
+    assert (found["known_bias"] is None) == (profiler in ("perf", "perf-system"))
+    assert (found["known_bias"] or "") in " ".join(simprof.text("analyze", *files).split())

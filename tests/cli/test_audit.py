@@ -1,10 +1,13 @@
 """simprof audit, with the real profilers that are installed. On a busy machine its verdict may be inconclusive."""
 import json
 import os
+import re
 import shutil
 import subprocess
 
 import pytest
+
+from conftest import ROOT
 
 STATUS = {"agrees": 0, "disagrees": 3, "inconclusive": 4}
 
@@ -49,7 +52,8 @@ def test_node_is_woken_by_its_samples(simprof):
 
 
 def test_a_short_audit_cannot_tell(simprof):
-    result, _ = audit(simprof, "go", "--workload", "a=exponential:5ms,b=exponential:5ms", "--runs", 1, "--duration", "0.4s")
+    result, _ = audit(simprof, "go", "--workload", "a=exponential:5ms,b=exponential:5ms", "--runs", 1,
+                      "--duration", "0.4s")
     assert result["verdict"] != "agrees" and result["margin"] > 0.1
 
 
@@ -61,7 +65,8 @@ def test_missing_profilers_are_named_with_their_packages(simprof):
         pytest.skip("node is missing")
     real = subprocess.run(["node", "-p", "process.execPath"], capture_output=True, text=True).stdout.strip()
     (simprof.folder / "node").symlink_to(real)
-    done = simprof.run("audit", "--runs", 1, "--duration", "0.2s", status=None, env=nothing | {"PATH": str(simprof.folder)})
+    done = simprof.run("audit", "--runs", 1, "--duration", "0.2s", status=None,
+                       env=nothing | {"PATH": str(simprof.folder)})
     assert "go is left out: go is missing; install the package golang-go" in done.stderr
     assert "v8 is left out of twins" in done.stderr
     assert all(f"\n{case}: " in done.stdout for case in ("square-wave", "bursts", "timer-loop"))
@@ -93,3 +98,26 @@ def test_a_new_thread_takes_its_creators_timer(simprof):
     perf = ["--workload", "short-threads", "--profiler", "perf", "--period", "2ms"]
     assert first_of(simprof, *perf)["mean"] == pytest.approx(0.5, abs=0.003)
     assert first_of(simprof, *perf, "--swap", "100%")["mean"] == pytest.approx(0.582 / 1.582, abs=0.004)
+
+
+def test_the_list_says_which_presets_were_measured(simprof):
+    measured = {entry["name"] for entry in simprof.json("list", "profilers")["entries"] if entry["measured"]}
+    assert measured == set(re.findall(r"^\| `([\w-]+)` \| \d", (ROOT / "docs/audit.md").read_text(), re.M)) - {"record"}
+    assert simprof.text("list", "profilers").count("Measured") == len(measured) == 7
+
+
+def test_an_unknown_profiler_has_no_known_bias(simprof):
+    assert simprof.json("analyze", simprof.file("p.folded", "a 5\nb 7\n"))["known_bias"] is None
+
+
+def test_perfs_bias_is_named_unless_the_intervals_allow_for_it(simprof):
+    simprof.file("perf.txt", "".join(f"app 7 {1 + i / 1000:.6f}: 1000000 cpu-clock: 40 f{i % 3} (/app)\n"
+                                     for i in range(100)))
+    assert "a new thread waits a whole period" in simprof.json("analyze", "perf.txt")["known_bias"]
+    assert simprof.json("analyze", "perf.txt", "--cpu-time", "0.2s")["known_bias"] is None
+
+
+def test_a_run_with_no_sample_cannot_tell(simprof):
+    result, functions = audit(simprof, "gperftools", "--workload", "a=1ms", "--rate", "1Hz", "--runs", 1,
+                              "--duration", "50ms")
+    assert (result["samples"], result["verdict"], functions["a"]["mean"]) == (0, "inconclusive", None)

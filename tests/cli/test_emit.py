@@ -39,7 +39,8 @@ def play(simprof, language, *options, arguments=()):
 
 @pytest.mark.parametrize("language", RECIPES)
 def test_every_kind_of_step_and_any_name(simprof, language):
-    truth = play(simprof, language, "--workload", simprof.file("w.json", json.dumps(EVERYTHING, ensure_ascii=False)), arguments=["1.5"])
+    simprof.file("w.json", json.dumps(EVERYTHING, ensure_ascii=False))
+    truth = play(simprof, language, "--workload", "w.json", arguments=["1.5"])
     functions = {function["name"]: function for function in truth["functions"]}
     assert set(functions) == {"outer", "twice", "rare", "maybe", "pooled", "fresh", *NAMES}
     assert len({function["symbol"] for function in functions.values()}) == len(functions)

@@ -38,7 +38,8 @@ def test_false_alarms_by_the_exact_binomial(simprof, samples, share):
 
     def outside(low, high):
         return 1 - sum(math.exp(math.lgamma(samples + 1) - math.lgamma(k + 1) - math.lgamma(samples - k + 1) +
-                                k * math.log(share) + (samples - k) * math.log(1 - share)) for k in range(low, high + 1))
+                                k * math.log(share) + (samples - k) * math.log(1 - share))
+                       for k in range(low, high + 1))
 
     # Two functions and the samples elsewhere share the rate, and the range is no wider than that needs.
     assert outside(low, high) <= 0.001 / 3

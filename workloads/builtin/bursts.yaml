@@ -3,4 +3,4 @@ about: Two equal functions, in a burst after each random sleep.
 steps:
   - {name: head, time: 2ms}
   - {name: tail, time: 2ms}
-  - {name: wait, time: "exponential:3ms", blocked: true}
+  - {name: wait, time: "uniform:1ms:5ms", blocked: true}
