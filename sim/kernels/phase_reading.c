@@ -66,16 +66,15 @@ size_t phase_table_read(const PhaseTable *table, const int32_t *phases, size_t c
 
 WIDE_LOOPS static void blend_labels(const Arc *arcs, size_t arc_count, const int32_t *phases, size_t count,
                                     Label *labels) {
-    for (size_t arc = 0; arc == 0 || arc + 1 < arc_count; arc++) {
-        Label own = arcs[arc].label, next = arcs[arc + 1].label;
-        int32_t last_phase = arc + 1 < arc_count ? arcs[arc].last_phase : INT32_MAX;
-        if (arc == 0) {
+    Label first = arcs[0].label, second = arcs[arc_count > 1].label;
+    int32_t first_end = arcs[0].last_phase;
 #pragma omp simd
-            for (size_t i = 0; i < count; i++) labels[i] = phases[i] > last_phase ? next : own;
-        } else {
+    for (size_t i = 0; i < count; i++) labels[i] = phases[i] > first_end ? second : first;
+    for (size_t arc = 1; arc + 1 < arc_count; arc++) {
+        Label change = arcs[arc + 1].label - arcs[arc].label;
+        int32_t end = arcs[arc].last_phase;
 #pragma omp simd
-            for (size_t i = 0; i < count; i++) labels[i] += phases[i] > last_phase ? next - own : 0;
-        }
+        for (size_t i = 0; i < count; i++) labels[i] += phases[i] > end ? change : 0;
     }
 }
 

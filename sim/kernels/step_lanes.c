@@ -213,7 +213,7 @@ static void rank_by_rows(const DueTimes *due, const double *ends, size_t count, 
 
 static void rank_among(const DueTimes *due, const double *ends, size_t count, int32_t *ranks) {
     double samples = (ends[count - 1] - ends[0]) * due->cells_per_tick * SAMPLES_PER_CELL;
-    (TIMES > 2 && 2 * samples < (double)count ? rank_by_rows : rank_by_guide)(due, ends, count, ranks);
+    (2 * samples < (double)count && TIMES > 2 ? rank_by_rows : rank_by_guide)(due, ends, count, ranks);
 }
 
 // The quotient of two whole numbers under 2^53 never rounds to a whole number that it is not.
