@@ -47,7 +47,7 @@ static double time_past_window(const Plan *plan, double patience) {
         for (size_t i = 0; i < MAX(workload->loops->len, 1); i++)
             hold =
                 fmax(hold, loop_hold(loop_of(plan, workload_has_threads(workload) ? workload->loops->pdata[i] : NULL)));
-    return distribution_mean(&plan->setup.sampler.skid) +
+    return (double)plan->setup.sampler.tick + distribution_mean(&plan->setup.sampler.skid) +
            fmin(hold, patience + 2 * (workload->longest_pass + workload->mean_pass));
 }
 
