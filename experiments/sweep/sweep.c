@@ -40,7 +40,7 @@ double sweep_budget(const Study *study, const Setup *setups, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const IndexedTimeline *timeline = study_timeline(study, &setups[i].sampler, NULL);
         Plan plan;
-        if (timeline && plan_outline(timeline, &setups[i], &plan, NULL) && plan.method == METHOD_ENGINE)
+        if (timeline && plan_outline(timeline, &setups[i], &plan, NULL) && !plan_needs_table(&plan))
             return ENGINE_BUDGET;
     }
     return DEFAULT_WORK;

@@ -105,8 +105,9 @@ def test_the_default_grid_fits_many_functions(simprof):
 
 
 def test_slow_runs_get_a_coarser_grid_unless_points_are_asked_for(simprof):
-    assert "--points sets more" in " ".join(simprof.text("sweep", "--workload", "server", "--skid", "1us").split())
-    asked = simprof.json("sweep", "--workload", "server", "--skid", "1us", "--points", 30, "--duration", "50ms", "--trials", 3)
+    slow = simprof.text("sweep", "--workload", "server", "--duration", "10min")
+    assert "--points sets more" in " ".join(slow.split())
+    asked = simprof.json("sweep", "--workload", "server", "--points", 30, "--duration", "50ms", "--trials", 3)
     assert len(asked["results"]) == 60
-    assert asked == simprof.json("sweep", "--workload", "server", "--skid", "1us", "--points", 30, "--duration", "50ms", "--trials", 3,
+    assert asked == simprof.json("sweep", "--workload", "server", "--points", 30, "--duration", "50ms", "--trials", 3,
                                  "--threads", 1)
