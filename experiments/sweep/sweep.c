@@ -2,7 +2,7 @@
 
 #include "sim/plan.h"
 
-// The kernels get through DEFAULT_WORK in a fraction of a second, and the engine through this.
+// A steady loop gets through DEFAULT_WORK in a fraction of a second, and the engine or the step kernel through this.
 #define ENGINE_BUDGET (DEFAULT_WORK / 12)
 enum { POINTS_A_THREAD = 4 };
 
