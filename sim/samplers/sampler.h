@@ -46,12 +46,12 @@ struct Sampler {
     bool pauses;         // a repeating timer stops while a sample is taken
     bool per_thread;     // its timer is the thread's own, and so stops in a preemption, even on the wall clock
     uint8_t timers;      // of a sampler that has several; 0 for the usual number
+    bool drop_idle;
     FirstSample first;
     Clock clock;
-    const char *event; // under CLOCK_EVENT
-    bool drop_idle;
-    Time tick; // 0 for none
     Accounting accounting;
+    const char *event; // under CLOCK_EVENT
+    Time tick;         // 0 for none
     Time wakes; // a sample cuts a wait short, and the program waits again for a whole number of these; 0 if it does not
     // These matter only where the workload has threads.
     TimerScope scope;
