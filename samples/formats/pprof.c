@@ -134,8 +134,10 @@ static bool name_location(Reader *reader, uint64_t id, size_t *start, GError **e
         const Pprof__Function *function = g_hash_table_lookup(reader->functions, GSIZE_TO_POINTER(call->function_id));
         if (!function) return fail_input(error, "a location is in a function that is not in it");
         const char *name = text_at(reader, function->name_text ? function->name_text : function->linker_name_text);
-        if (g_str_has_prefix(name, "runtime.")) reader->builder->profile->profiler = "go";
-        Function frame = builder_function_at(reader->builder, name, text_at(reader, function->file_text), call->line);
+        const char *file = text_at(reader, function->file_text);
+        if (g_str_has_prefix(name, "runtime.") || g_str_has_suffix(file, ".go"))
+            reader->builder->profile->profiler = "go";
+        Function frame = builder_function_at(reader->builder, name, file, call->line);
         g_array_append_val(reader->frames, frame);
     }
     return true;
