@@ -16,7 +16,7 @@
 // much more, for a function of about a tenth of the loop.
 #define BLUR_BY_SCATTER 10
 
-void order_read(Order *order, const Tally *tally, Symbol *scratch) {
+void order_read(Order *order, const Tally *tally, bool wants_memory, Symbol *scratch) {
     const Sequence *sequence = &order->sequence;
     sequence_read(&order->sequence, tally, scratch);
     double samples = (double)tally->samples, slots_each = (double)sequence->length / fmax(sequence->samples, 1);
@@ -31,7 +31,8 @@ void order_read(Order *order, const Tally *tally, Symbol *scratch) {
     double differing = order->first ? order->strides[0].differing : sequence->sill;
     double commonest = sequence->counts[sequence->commonest] / sequence->samples;
     bool decides = order->first && differing < sequence->sill * (0.5 + BLUR_BY_SCATTER * tally->timing.scatter);
-    Stays stays = varies && (order->first || commonest >= DOMINANT) ? measure_stays(sequence) : (Stays){0};
+    Stays stays = (wants_memory ? varies : plain) && (order->first || commonest >= DOMINANT) ? measure_stays(sequence)
+                                                                                             : (Stays){0};
     bool are_long = stays.typical > LONG_STAY * sqrt(samples);
     order->agreement = 1 - differing;
     order->one_function = !varies || (are_long && commonest >= DOMINANT);

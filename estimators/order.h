@@ -15,5 +15,5 @@ typedef struct {
     bool own_stays;      // nothing shows but the program's own random steps
 } Order;
 
-// `scratch` has a byte for each slot.
-void order_read(Order *order, const Tally *tally, Symbol *scratch);
+// `scratch` has a byte for each slot. Without `wants_memory`, `memory` and `one_function` may be left wrong.
+void order_read(Order *order, const Tally *tally, bool wants_memory, Symbol *scratch);

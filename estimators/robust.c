@@ -96,10 +96,13 @@ Dependence robust_measure(const Tally *tally, Confidence confidence, float *scra
         effects_from_changes(tally, scratch);
     else
         for (size_t i = 0; i < functions; i++) scratch[i] = 1;
-    if (!ordered || randomised) return INDEPENDENT;
+    // Beside batches, the order can only lower an effect to the cap.
+    bool above_cap = false;
+    for (size_t i = 0; ordered && i < functions; i++) above_cap |= scratch[i] > WEAK_LOCK_EFFECT;
+    if (!ordered || randomised || (batched && !above_cap)) return INDEPENDENT;
 
     Order order;
-    order_read(&order, tally, (Symbol *)(scratch + EFFECT_ROWS * functions));
+    order_read(&order, tally, !batched, (Symbol *)(scratch + EFFECT_ROWS * functions));
     LockSign sign = order.mixed ? SIGN_NONE : order.by_phase ? SIGN_PHASE : SIGN_STAYS;
     Dependence found = {INFINITY, .sign = sign, .stride = 1, .agreement = order.agreement};
     if (!batched && order.sequence.samples > 0) measure_order(tally, &order, confidence, &found, scratch);
@@ -112,8 +115,9 @@ INLINE double upper_end(double share, double per_hit, double margin, double z) {
     double raised = MIN(share + MAX(per_hit - (1 - share) * (1.0 / FEW_HITS), 0) * MAX(share - 0.5, 0), 1),
            pull = z * z * per_hit;
     double end = (raised + pull / 2 + sqrt(pull * (raised * (1 - raised) + pull / 4))) * (1 / (1 + pull));
-    // With no miss, or under one effective sample, it is exactly 1.
-    return MAX(per_hit, raised) < 1 ? MIN(MAX(end, share + margin), 1) : 1;
+    // With no miss, or under one effective sample, it is exactly 1. The sign says so without a branch.
+    end = MAX(end, share + margin) + (1 + copysign(1, MAX(per_hit, raised) - 1));
+    return MIN(end, 1);
 }
 
 Interval robust_interval(double share, double samples, double effect, const Dependence *dependence, double z) {
@@ -127,13 +131,12 @@ Interval robust_interval(double share, double samples, double effect, const Depe
 
 WIDE_LOOPS static void widened_intervals(const Tally *tally, Dependence dependence, const float *effects, double z,
                                          Interval *by_function) {
-    double samples = (double)tally->samples, least = 1 / dependence.most_samples;
+    double samples = (double)tally->samples, least = 1 / fmin(samples, dependence.most_samples);
     const uint64_t *hits = tally->hits;
     size_t functions = tally->labels->function_count;
 #pragma omp simd
     for (size_t i = 0; i < functions; i++) {
-        double share = count_to_double(hits[i]) / samples, per_hit = MAX(effects[i], 1) * (1 / samples);
-        per_hit = MAX(per_hit, least);
+        double share = count_to_double(hits[i]) / samples, per_hit = MAX(effects[i] * (1 / samples), least);
         by_function[i].low = 1 - upper_end(1 - share, per_hit, dependence.margin, z);
         by_function[i].high = upper_end(share, per_hit, dependence.margin, z);
     }
