@@ -47,7 +47,8 @@ def loop(rng: random.Random, spreads: tuple[float, ...] = (0, 0, 0, 0.01, 0.05))
 
 def paused(rng: random.Random) -> Cell:
     times = cuts(rng, rng.choice([500, 1000, 1000, 1300, 2000, 4000]), rng.randint(2, 5))
-    pause = rng.choice([{"every": rng.randint(100, 5000)}, {"chance": f"{10 ** rng.uniform(-1.7, 0):.3f}%"}])
+    kinds: list[dict[str, Any]] = [{"every": rng.randint(100, 5000)}, {"chance": f"{10 ** rng.uniform(-1.7, 0):.3f}%"}]
+    pause = rng.choice(kinds)
     workload = [{"name": f"f{i}", "time": f"{time:.6f}us"} for i, time in enumerate(times)]
     length = round(10 ** rng.uniform(3, 4.6), rng.choice([0, 0, -2]))
     workload.append({"name": "pause", "time": f"{length:.0f}us", **pause})
@@ -65,6 +66,10 @@ def rare(rng: random.Random) -> Cell:
     times = [10 ** rng.uniform(-2, 1) for _ in range(4)] + [10 ** rng.uniform(2, 4) for _ in range(2)]
     scale = rng.choice([1, 1000 / sum(times), 1000])
     return ["--workload", steps([f"{t * scale:.6f}us" for t in times]), *run_length(rng)]
+
+
+def loop_or_rare(rng: random.Random) -> Cell:
+    return rare(rng) if rng.randrange(3) else loop(rng)
 
 
 def jitter(rng: random.Random) -> Cell:
@@ -91,8 +96,8 @@ FAMILIES: dict[str, Callable[[random.Random], Cell]] = {
     "random, `jitter`": lambda rng: unlocked(rng) + jitter(rng),
     "random, narrow `grid`": lambda rng: unlocked(rng) + narrow_grid(rng),
     "random, skid": lambda rng: unlocked(rng) + skid(rng),
-    "any, `poisson`": lambda rng: rng.choice([loop, rare, rare])(rng) + POISSON,
-    "any, 50% `grid`": lambda rng: rng.choice([loop, rare, rare])(rng) + GRID,
+    "any, `poisson`": lambda rng: loop_or_rare(rng) + POISSON,
+    "any, 50% `grid`": lambda rng: loop_or_rare(rng) + GRID,
 }
 
 
@@ -134,7 +139,7 @@ def row(title: str, cells: list[Figures]) -> str:
     widths = sorted(max(cell.widths) for cell in cells)
     return (f"| {title} | {statistics.mean(c.coverage >= 0.9 for c in cells):.1%} | "
             f"{min(c.coverage for c in cells):.1%} | {statistics.median(widths):.2f}; {widths[-1]:.2f} | "
-            f"{statistics.mean(holds or [math.nan]):.1%} | "
+            f"{statistics.mean(holds) if holds else math.nan:.1%} | "
             f"{statistics.mean(0.8 <= c.agreement <= 1.25 for c in cells):.0%} | "
             f"{statistics.mean(c.suspected for c in cells):.1%} |")
 

@@ -88,7 +88,7 @@ def test_the_curve_is_the_sweeps(simprof, explorer):
 
 
 def test_a_slow_workload_is_rough_first(explorer):
-    quick, full = (explorer.ask(workload="server", quick=quick) for quick in (1, ""))
+    quick, full = (explorer.ask(workload="server", duration="60s", quick=quick) for quick in (1, ""))
     assert quick["rough"] and 0 < quick["results"][0]["estimates"]["runs"] < full["results"][0]["estimates"]["runs"]
     assert not explorer.ask(quick=1)["rough"]
 
