@@ -21,6 +21,8 @@
 #define MOST_STRAYS_EACH 0.005
 // Halfway between a Markov chain's shortfall and a lock's.
 #define FLICKER (1.0 / 3)
+// A lock that falls short by less has a design effect of about 1.7 at most, and noise would decide.
+#define FAINT_FLICKER 0.02
 // Below this share of a Markov chain's variance, stays are as regular as a creeping lock's.
 #define REGULAR 0.05
 
@@ -118,7 +120,7 @@ Stays measure_stays(const Sequence *sequence) {
     // A lock that a pause shifts changes its label only by way of that pause, which then has every other stay.
     bool paused = 2 * most + 1 >= stays && 1.1 * next_most + 1 < most;
     return (Stays){squares / sequence->samples,
-                   !paused && shortfall < FLICKER * pow(correlation, 3) && variance > REGULAR * markov_variance};
+                   !paused && shortfall < fmax(FLICKER * pow(correlation, 3), FAINT_FLICKER) && variance > REGULAR * markov_variance};
 }
 
 // Two guesses at each label are compared: the sample before it, and the last one at the same phase. Unless phase

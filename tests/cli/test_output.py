@@ -166,7 +166,9 @@ def test_a_decimal_comma_locale_changes_nothing(simprof):
     if not os.path.exists("/usr/share/i18n/locales/de_DE"):
         pytest.skip("the locales package is not installed")
     subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", simprof.folder / "de_DE"], check=True)
-    german = {**os.environ, "LOCPATH": str(simprof.folder), "LC_ALL": "de_DE"}
+    # glibc's newlocale leaks its copy of LOCPATH.
+    leaks = simprof.file("leaks", "leak:__argz_add_sep\n")
+    german = {**os.environ, "LOCPATH": str(simprof.folder), "LC_ALL": "de_DE", "LSAN_OPTIONS": f"suppressions={leaks}"}
     assert subprocess.check_output(["locale", "decimal_point"], env=german) == b",\n"
     for words in ["--format", "json"], ["--format", "csv"], ["--plot", "-"] * bool(shutil.which("gnuplot")):
         assert simprof.text("--period", "0.5ms", *words, env=german) == simprof.text("--period", "0.5ms", *words)
