@@ -267,7 +267,7 @@ def test_a_run_with_next_to_no_samples_is_no_error(simprof, view, duration):
     (("--latency",), "--deadline"),
     (("--deadline", "1ms"), "--latency"),
     (("--latency", "--workload", "pointer-chase"), "loop of instructions"),
-    (("--latency", "--workload", "a=exponential:2ns,b=8ns", "--deadline", "1us"), "shorten --duration"),
+    (("--latency", "--workload", "a=exponential:2ns,b=8ns", "--deadline", "1us"), "Shorten --duration"),
     (("--correlate", "misses"), "events:"),
     (("--correlate", "instructions/cycle", "--workload", "ipc"), "cycles"),
     (("--tracing", "5"), "--tracing"),
