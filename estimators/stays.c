@@ -119,8 +119,9 @@ Stays measure_stays(const Sequence *sequence) {
     double correlation = 1 - stays / sequence->samples / sequence->sill;
     // A lock that a pause shifts changes its label only by way of that pause, which then has every other stay.
     bool paused = 2 * most + 1 >= stays && 1.1 * next_most + 1 < most;
-    return (Stays){squares / sequence->samples,
-                   !paused && shortfall < fmax(FLICKER * pow(correlation, 3), FAINT_FLICKER) && variance > REGULAR * markov_variance};
+    return (Stays){squares / sequence->samples, !paused &&
+                                                    shortfall < fmax(FLICKER * pow(correlation, 3), FAINT_FLICKER) &&
+                                                    variance > REGULAR * markov_variance};
 }
 
 // Two guesses at each label are compared: the sample before it, and the last one at the same phase. Unless phase
