@@ -66,9 +66,9 @@ static bool fills_grid(const Series *series, double period) {
         double offset = (series->times_ns[i] - series->times_ns[0]) / period - (double)i;
         lowest = fmin(lowest, offset), highest = fmax(highest, offset);
     }
-    // The range of n uniform draws is short by under 10 / n. A period that was rounded to a nanosecond adds a drift.
+    // The range of n uniform draws is short by under 10 / n. A period rounded to a nanosecond can only add to it.
     double count = (double)series->length;
-    return fabs(highest - lowest - 1) < 10 / count + count / period;
+    return highest - lowest > 1 - 10 / count && highest - lowest < 1 + 10 / count + count / period;
 }
 
 Timing infer_timing(const Series *series, double stated_ns) {

@@ -218,3 +218,9 @@ def test_perf_misses_the_start_of_each_short_process(simprof):
     result = simprof.json("analyze", "-", input=text)
     assert holds(result, "work", 2 / 3) and holds(result, "start", 1 / 3)
     assert "first period of each of the 400 threads" in result["conclusion"]
+
+
+@pytest.mark.parametrize("jitter, is_full", [("40%", False), ("50%", True)])
+def test_a_narrow_grid_is_not_taken_for_a_full_one_at_a_short_period(simprof, jitter, is_full):
+    simulated(simprof, "run.txt", f"--sampler grid --jitter {jitter} --period 20us --duration 200ms", 1)
+    assert ("cannot lock onto any" in page(simprof, "run.txt")) == is_full
