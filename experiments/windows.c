@@ -6,6 +6,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <string.h>
 
+#define SWINGING 1.3 // times the RMSE of independent samples
 // Wandering errors look alike by chance over a few windows, and hardly ever this much over this many.
 #define BEAT_CORRELATION 0.85
 enum { FEWEST_COMPARED = 24, MOST_COMPARED = 2000 };
@@ -28,11 +29,11 @@ static void close_window(WindowFiller *filler) {
                       !progress_report(filler->progress, (double)end / (double)filler->setup->duration);
     if (filler->stopped) return;
     cursor_true_ticks(filler->cursor, end, filler->ticks);
-    for (Track *track = windows->tracks; track < windows->tracks + windows->track_count; track++) {
-        size_t function = track->function;
-        track->true_shares[window] = (double)(filler->ticks[function] - filler->ticks_before[function]) /
-                                     (double)(filler->ticks[total] - filler->ticks_before[total]);
-        track->estimates[window] = (double)filler->hits[function] / (double)windows->samples[window];
+    for (TimeSeries *series = windows->functions; series < windows->functions + windows->function_count; series++) {
+        size_t function = series->function;
+        series->true_shares[window] = (double)(filler->ticks[function] - filler->ticks_before[function]) /
+                                      (double)(filler->ticks[total] - filler->ticks_before[total]);
+        series->estimates[window] = (double)filler->hits[function] / (double)windows->samples[window];
         filler->hits[function] = 0;
     }
     memcpy(filler->ticks_before, filler->ticks, (total + 1) * sizeof *filler->ticks);
@@ -75,8 +76,8 @@ static void add_thread_sample(void *context, const SimulatedSample *sample) {
     size_t window = sample->time / windows->width;
     if (window >= windows->count) return;
     windows->samples[window]++;
-    for (Track *track = windows->tracks; track < windows->tracks + windows->track_count; track++)
-        track->estimates[window] += label_credits(filler->timeline->labels, sample->label, track->function);
+    for (TimeSeries *series = windows->functions; series < windows->functions + windows->function_count; series++)
+        series->estimates[window] += label_credits(filler->timeline->labels, sample->label, series->function);
 }
 
 static void add_thread_span(void *context, const ThreadSpan *span) {
@@ -88,8 +89,8 @@ static void add_thread_span(void *context, const ThreadSpan *span) {
         Time part = MIN(end, (i + 1) * width) - MAX(span->begin, i * width);
         double ticks = (double)span->ticks * ((double)part / (double)(span->end - span->begin));
         filler->ticks[i] += ticks;
-        for (Track *track = windows->tracks; track < windows->tracks + windows->track_count; track++)
-            if (label_credits(filler->timeline->labels, label, track->function)) track->true_shares[i] += ticks;
+        for (TimeSeries *series = windows->functions; series < windows->functions + windows->function_count; series++)
+            if (label_credits(filler->timeline->labels, label, series->function)) series->true_shares[i] += ticks;
     }
 }
 
@@ -98,10 +99,10 @@ static bool fill_from_threads(const Study *study, const Setup *setup, const Inde
     g_autofree double *ticks = g_new0(double, windows->count);
     Callbacks callbacks = {NULL, add_thread_sample, &(ThreadFiller){windows, timeline, ticks}, add_thread_span};
     if (!replay_threads(study, setup, 0, callbacks, progress, error)) return false;
-    for (Track *track = windows->tracks; track < windows->tracks + windows->track_count; track++)
+    for (TimeSeries *series = windows->functions; series < windows->functions + windows->function_count; series++)
         for (size_t i = 0; i < windows->count; i++) {
-            track->true_shares[i] /= ticks[i];
-            track->estimates[i] /= (double)windows->samples[i];
+            series->true_shares[i] /= ticks[i];
+            series->estimates[i] /= (double)windows->samples[i];
         }
     return true;
 }
@@ -110,29 +111,30 @@ static void widen(Interval *range, double value) {
     *range = (Interval){fmin(range->low, value), fmax(range->high, value)};
 }
 
-static void sum_up(const Windows *windows, Track *track) {
+static void sum_up(const Windows *windows, TimeSeries *series) {
     double squares = 0, independent = 0, count = 0;
-    track->true_range = track->range = (Interval){NAN, NAN};
+    series->true_range = series->range = (Interval){NAN, NAN};
     for (size_t i = 0; i < windows->count; i++) {
-        double truth = track->true_shares[i], error = track->estimates[i] - truth;
-        widen(&track->true_range, truth);
-        widen(&track->range, track->estimates[i]);
+        double truth = series->true_shares[i], error = series->estimates[i] - truth;
+        widen(&series->true_range, truth);
+        widen(&series->range, series->estimates[i]);
         if (isnan(error)) continue;
         squares += square(error);
         independent += truth * (1 - truth) / (double)windows->samples[i];
         count++;
     }
-    track->rmse = sqrt(squares / count);
-    track->rmse_independent = sqrt(independent / count);
+    series->rmse = sqrt(squares / count);
+    series->rmse_independent = sqrt(independent / count);
+    series->swings = series->rmse > SWINGING * series->rmse_independent + 1e-9;
 }
 
 static Windows *windows_new(Time width, size_t count, const GArray *functions) {
-    Windows *windows = g_malloc0(sizeof(Windows) + functions->len * sizeof(Track));
+    Windows *windows = g_malloc0(sizeof(Windows) + functions->len * sizeof(TimeSeries));
     *windows = (Windows){width, count, g_new0(uint64_t, count), functions->len};
     for (size_t i = 0; i < functions->len; i++)
-        windows->tracks[i] = (Track){.function = g_array_index(functions, size_t, i),
-                                     .true_shares = g_new0(double, count),
-                                     .estimates = g_new0(double, count)};
+        windows->functions[i] = (TimeSeries){.function = g_array_index(functions, size_t, i),
+                                             .true_shares = g_new0(double, count),
+                                             .estimates = g_new0(double, count)};
     return windows;
 }
 
@@ -147,26 +149,27 @@ Windows *sample_in_windows(const Study *study, const Setup *setup, Time width, c
     if (!(workload_has_threads(study->workload) ? fill_from_threads : fill_from_cursor)(study, setup, timeline, windows,
                                                                                         progress, error))
         return NULL;
-    for (size_t i = 0; i < windows->track_count; i++) sum_up(windows, &windows->tracks[i]);
+    for (size_t i = 0; i < windows->function_count; i++) sum_up(windows, &windows->functions[i]);
     return g_steal_pointer(&windows);
 }
 
 void windows_free(Windows *windows) {
     if (!windows) return;
-    for (size_t i = 0; i < windows->track_count; i++) {
-        g_free(windows->tracks[i].true_shares);
-        g_free(windows->tracks[i].estimates);
+    for (size_t i = 0; i < windows->function_count; i++) {
+        g_free(windows->functions[i].true_shares);
+        g_free(windows->functions[i].estimates);
     }
     g_free(windows->samples);
     g_free(windows);
 }
 
 // The first high peak of the errors' autocorrelation, once that has fallen to 0.
-size_t windows_in_beat(const Windows *windows, const Track *track) {
+size_t windows_in_beat(const Windows *windows, const TimeSeries *series) {
+    if (!series->swings) return 0;
     size_t count = windows->count, best = 0;
     g_autofree double *errors = g_new(double, count);
     for (size_t i = 0; i < count; i++) {
-        double error = track->estimates[i] - track->true_shares[i];
+        double error = series->estimates[i] - series->true_shares[i];
         errors[i] = isnan(error) ? 0 : error;
     }
     bool has_fallen = false;

@@ -1,5 +1,7 @@
 #include "hardware/playable.h"
 
+// A change of step takes some 50 ns, which is a few percent of this.
+#define SHORTEST_STEP (2 * MICROSECOND)
 // Real traces always hold some slivers.
 #define MOST_SHARE_IN_SLIVERS 0.05
 

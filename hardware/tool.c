@@ -12,6 +12,7 @@
 // Each look wakes this process, which might take the CPU from the program.
 enum { LOOK_EVERY_MS = 1000, LONGEST_COMPLAINT = 400 };
 #define PATIENCE_S 300
+#define TOOL_COMPLAINTS "complaints" // its standard error
 
 static int create_in(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);

@@ -4,9 +4,8 @@
 #include "base/progress.h"
 #include "base/units.h"
 
-// The files of the folder that get its standard output and its standard error.
+// The file of the folder that gets its standard output.
 #define TOOL_OUTPUT "output"
-#define TOOL_COMPLAINTS "complaints"
 
 // `line` is quoted as for a shell, and its program SELF is simprof. It is expected to take `length`, and is stopped if
 // it takes far longer.

@@ -1,13 +1,8 @@
-#include "base/arithmetic.h"
 #include "cli/options/profile_options.h"
-#include "cli/output/lazy_rows.h"
+#include "cli/pages/analyze_document.h"
 #include "cli/pages/analyze_page.h"
 #include "cli/pages/expect_page.h"
 #include "cli/pages/flame_page.h"
-#include "cli/pages/interval_plot.h"
-#include "cli/pages/recording.h"
-
-#include <math.h>
 
 static const OptionGroup OWN_OPTIONS = {
     "Profile", (const Option[]){
@@ -45,83 +40,6 @@ static bool read_expectation(const Arguments *arguments, Standard *standard, Tru
     return *truth || fail_within(error, "--expect: ");
 }
 
-// With several runs, the keys of the first are replaced by those of all.
-static void put_findings(json_object *document, const Estimate *estimate) {
-    const Analysis *first = estimate->runs->pdata[0], *suspect = estimate->widened ? estimate->suspect : NULL;
-    g_autofree char *evidence = suspect ? evidence_words(suspect) : NULL;
-    put_recording(document, first);
-    put_count(document, "samples", (uint64_t)estimate->samples);
-    put_number(document, "effective_samples", estimate->effective_samples);
-    put_number(document, "duration_s", estimate->duration_s);
-    put_number(document, "rate_hz", estimate->samples / estimate->duration_s);
-    put_text(document, "lockstep", suspect ? "suspected" : first->has_order ? "none" : "unknown");
-    put_number(document, "unseen", estimate->unseen);
-    put_number(document, "unlisted_high", estimate->unlisted_high);
-    put_text(document, "evidence", evidence);
-    put_number(document, "second_rate_hz",
-               first->timing.period_ns > 0 ? GOLDEN_FRACTION * 1e9 / first->timing.period_ns : NAN);
-    put_number(document, "samples_needed", ceil(estimate->growth * estimate->samples));
-    put_number(document, "duration_needed_s", estimate->growth * estimate->duration_s);
-    double cpu_time_ns = 0;
-    for (size_t i = 0; i < estimate->runs->len; i++) {
-        double own = ((const Analysis *)estimate->runs->pdata[i])->profile->cpu_time_ns;
-        cpu_time_ns += own > 0 ? own : NAN;
-    }
-    put_number(document, "cpu_time_s", cpu_time_ns / 1e9);
-    json_object *runs = put_array(document, "runs");
-    for (size_t i = 0; i < estimate->runs->len; i++) put_recording(append_object(runs), estimate->runs->pdata[i]);
-}
-
-// A copy of an estimate's shares, since the document outlives it.
-typedef struct {
-    double time_s;
-    GStringChunk *names;
-    Share shares[];
-} ShareRows;
-
-static ShareRows *share_rows_new(const Estimate *estimate) {
-    ShareRows *rows = g_malloc(sizeof(ShareRows) + estimate->shares->len * sizeof(Share));
-    *rows = (ShareRows){estimate->time_s, g_string_chunk_new(1 << 16)};
-    for (size_t i = 0; i < estimate->shares->len; i++) {
-        rows->shares[i] = g_array_index(estimate->shares, Share, i);
-        rows->shares[i].name = g_string_chunk_insert(rows->names, rows->shares[i].name);
-    }
-    return rows;
-}
-
-static void share_rows_free(void *rows) {
-    g_string_chunk_free(((ShareRows *)rows)->names);
-    g_free(rows);
-}
-
-static void describe_share(json_object *row, const void *source, size_t index) {
-    const ShareRows *rows = source;
-    const Share *share = &rows->shares[index];
-    put_text(row, "name", share->name);
-    put_count(row, "samples", (uint64_t)round(share->samples));
-    put_number(row, "share", share->share);
-    put_number(row, "low", share->interval.low);
-    put_number(row, "high", share->interval.high);
-    put_count(row, "best_rank", share->best_rank);
-    put_count(row, "worst_rank", share->worst_rank);
-    put_number(row, "narrow_low", share->narrow.low);
-    put_number(row, "narrow_high", share->narrow.high);
-    put_number(row, "time_s", rows->time_s > 0 ? share->share * rows->time_s : NAN);
-}
-
-static void draw(Plot *plot, const Estimate *estimate, size_t shown, double confidence) {
-    g_autofree IntervalRow *rows = g_new(IntervalRow, shown);
-    for (size_t i = 0; i < shown; i++) {
-        const Share *share = &g_array_index(estimate->shares, Share, i);
-        rows[i] = (IntervalRow){share->name, share->share, share->interval, false};
-    }
-    g_autofree char *title =
-        g_strdup_printf("%s samples, %s intervals%s", count_text(estimate->samples).text, percent_text(confidence).text,
-                        estimate->widened ? ", widened for a possible lock" : "");
-    const char *axis = estimate->neediest->profile->inclusive ? "inclusive share (%)" : "self share (%)";
-    plot_intervals(plot, rows, shown, (IntervalPlot){.title = title, .axis = axis});
-}
-
 static bool run(const Arguments *arguments, Report *report, GError **error) {
     const char *const *paths = arguments_operands(arguments);
     if (!paths[0]) return fail_input(error, "give a profile, or - for standard input: perf script | simprof analyze -");
@@ -138,11 +56,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     g_autoptr(Estimate) estimate = estimate_new(analyses, view.confidence, precision);
 
     put_number(report->settings, "precision", precision);
-    put_findings(report->document, estimate);
-    if (report->format != FORMAT_TABLE)
-        put_lazy_rows(report->document, "functions",
-                      (LazyRows){estimate->shares->len, describe_share, share_rows_new(estimate), share_rows_free});
-    report->csv_rows = "functions";
+    put_estimate(report, estimate);
     size_t shown = MIN(estimate->shares->len, view.top);
     if (truth)
         report_expectation(report, analyses, truth, standard, view.top);
@@ -150,7 +64,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
         write_analyze_page(report, estimate, shown, view.confidence, precision);
     if (report->format == FORMAT_CSV && estimate->widened)
         report_warning(report, "lockstep is possible, so the intervals are widened; the table says why");
-    if (report->plot) draw(report->plot, estimate, shown, view.confidence);
+    if (report->plot) plot_estimate(report->plot, estimate, shown, view.confidence);
     if (flame) write_share_flame(flame, analyses, view.confidence);
     return true;
 }

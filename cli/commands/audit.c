@@ -30,20 +30,14 @@ static const OptionGroup OWN_OPTIONS = {
     }};
 
 static bool read_request(const Arguments *arguments, AuditRequest *request, json_object *settings, GError **error) {
-    const char *option = period_option(arguments), *period = argument_text(arguments, option),
-               *duration = argument_text(arguments, "duration");
     size_t assumed = 0;
     *request = (AuditRequest){.runs = DEFAULT_RUNS, .seed = 1};
-    if (!check_sampler_options(arguments, error) ||
+    if (!read_real_period(arguments, SECOND, &request->period, error) ||
+        !argument_with(arguments, "duration", parse_duration, &request->duration, error) ||
         !argument_count(arguments, "runs", 1, MOST_RUNS, &request->runs, error) ||
         !argument_count(arguments, "seed", 0, UINT64_MAX, &request->seed, error) ||
         !argument_choice(arguments, "assume", &assumed, error))
         return false;
-    if (period && !period_parser(arguments)(period, &request->period, error))
-        return fail_within(error, "--%s: ", option);
-    if (duration && !parse_duration(duration, &request->duration, error)) return fail_within(error, "--duration: ");
-    if (period && (request->period < SHORTEST_TIMER || request->period > SECOND))
-        return fail_input(error, "--%s: give from 10us to 1s, which is 100kHz to 1Hz", option);
     request->assumed = argument_given(arguments, "assume") ? &PRESETS[assumed] : NULL;
     put_count(settings, "runs", request->runs);
     put_count(settings, "seed", request->seed);

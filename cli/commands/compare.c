@@ -26,11 +26,11 @@ static const OptionGroup GATE_OPTIONS = {
         {0},
     }};
 
-// Each value is a file, or a comma list of them. Returns how many there were.
+// Returns how many there were.
 static size_t add_paths(GStrvBuilder *paths, const char *const *values) {
     size_t count = 0;
     for (; *values; values++) {
-        g_auto(GStrv) listed = g_strsplit(*values, ",", g_file_test(*values, G_FILE_TEST_EXISTS) ? 1 : -1);
+        g_auto(GStrv) listed = listed_paths(*values);
         g_strv_builder_addv(paths, (const char **)listed);
         count += g_strv_length(listed);
     }
@@ -87,9 +87,9 @@ static GateRule read_gate_rule(const Arguments *arguments) {
 static void put_settings(json_object *settings, const Comparison *comparison, const CompareRequest *request) {
     put_text(settings, "by", MEASURE_NAMES[comparison->measure]);
     put_number(settings, "threshold", comparison->threshold);
-    json_object *work = put_array(settings, "work"), *watched = put_array(settings, "functions");
+    json_object *work = put_array(settings, "work");
     for (size_t i = 0; request->work && i < comparison->runs->count; i++) append_number(work, request->work[i]);
-    for (const char *const *name = request->watched; name && *name; name++) append_text(watched, *name);
+    put_texts(settings, "functions", request->watched);
 }
 
 // What the page would say, and a reader of JSON or CSV must not miss.

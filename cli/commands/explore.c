@@ -62,7 +62,7 @@ static bool check_start(const Arguments *arguments, const Model *model, Report *
     Study study = model->study;
     return affordable_trials(&study, model_setup(model, 0), 1, DEFAULT_TRIALS, DEFAULT_WORK, error) &&
            check_recording_answers(arguments, model->workload, model->setups, report, error) &&
-           check_view_options(arguments, model, error);
+           choose_view(arguments, model, true, &(const View *){NULL}, &(ViewSettings){0}, error);
 }
 
 // Alone among the commands it prints as it goes, since it runs until it is stopped.

@@ -1,30 +1,29 @@
-#include "cli/command.h"
 #include "cli/lessons/lesson.h"
+#include "cli/options/sampler_options.h"
 #include "cli/output/text.h"
 #include "estimators/interval.h"
 #include "hardware/profilers.h"
 #include "sim/presets.h"
 #include "workloads/load.h"
 
+static bool put_about(json_object *entry, GString *words, const char *about) {
+    put_text(entry, "about", about);
+    g_string_append(words, about);
+    return true;
+}
+
 static bool describe_workload(size_t index, json_object *entry, GString *words, GError **error) {
     g_autoptr(Workload) workload =
         workload_load(&(WorkloadRequest){.source = choice_name(&BUILTIN_WORKLOADS, index)}, error);
-    if (!workload) return false;
-    put_text(entry, "about", workload->about);
-    g_string_append(words, workload->about);
-    return true;
+    return workload && put_about(entry, words, workload->about);
 }
 
 static bool describe_sampler(size_t index, json_object *entry, GString *words, GError **error G_GNUC_UNUSED) {
-    put_text(entry, "about", SAMPLER_TYPES[index]->about);
-    g_string_append(words, SAMPLER_TYPES[index]->about);
-    return true;
+    return put_about(entry, words, SAMPLER_TYPES[index]->about);
 }
 
 static bool describe_interval(size_t index, json_object *entry, GString *words, GError **error G_GNUC_UNUSED) {
-    put_text(entry, "about", INTERVAL_METHODS[index].about);
-    g_string_append(words, INTERVAL_METHODS[index].about);
-    return true;
+    return put_about(entry, words, INTERVAL_METHODS[index].about);
 }
 
 static bool describe_profiler(size_t index, json_object *entry, GString *words, GError **error G_GNUC_UNUSED) {
@@ -35,7 +34,7 @@ static bool describe_profiler(size_t index, json_object *entry, GString *words, 
     put_time(entry, "period_s", preset->sampler.period);
     put_number(entry, "jitter", preset->sampler.jitter);
     put_text(entry, "clock", clock);
-    put_text(entry, "idle", preset->sampler.drop_idle ? "drop" : "keep");
+    put_text(entry, "idle", choice_name(&IDLE_CHOICES, preset->sampler.drop_idle));
     put_time(entry, "tick_s", preset->sampler.tick);
     put_text(entry, "timer", choice_name(&SCOPE_CHOICES, preset->sampler.scope));
     put_text(entry, "accounting", choice_name(&ACCOUNTING_CHOICES, preset->sampler.accounting));
@@ -54,10 +53,7 @@ static bool describe_profiler(size_t index, json_object *entry, GString *words, 
 
 static bool describe_lesson(size_t index, json_object *entry, GString *words, GError **error) {
     g_autoptr(Lesson) lesson = lesson_load(choice_name(&LESSON_CHOICES, index), error);
-    if (!lesson) return false;
-    put_text(entry, "about", lesson->question);
-    g_string_append(words, lesson->question);
-    return true;
+    return lesson && put_about(entry, words, lesson->question);
 }
 
 static const struct {

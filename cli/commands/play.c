@@ -1,3 +1,4 @@
+#include "experiments/play.h"
 #include "cli/options/model_options.h"
 #include "cli/output/text.h"
 #include "cli/pages/thread_words.h"
@@ -88,35 +89,13 @@ static void write_page(const Player *player, const Setup *setup, const double *s
     report_conclusion(report, shown->count > 0 ? words : "No function ran in this window; lengthen --duration.");
 }
 
-static bool play_one_thread(Player *player, const Setup *setup, double *planned, Progress progress, GError **error) {
-    size_t count = player->timeline->labels->function_count;
-    player_prepare(player, setup, 0);
-    stopwatch_reset(&player->watch, 0);
-    if (!player_play(player, setup, NULL, progress, error)) return false;
-    g_autofree uint64_t *ticks = g_new(uint64_t, count + 1);
-    player_planned_ticks(player, setup, 0, ticks);
-    for (size_t i = 0; i < count; i++) planned[i] = (double)ticks[i] / (double)ticks[count];
-    return true;
-}
-
-// The plan is the simulator's first trial, on as many CPUs as there really are.
-static bool play_threads(Player *player, const Study *study, Setup *setup, double *planned, Report *report,
-                         GError **error) {
-    ThreadConditions conditions;
-    uint32_t cpus = playable_cpus(setup, study->workload);
+static void fit_threads(const Workload *workload, Setup *setup, Report *report) {
+    uint32_t cpus = playable_cpus(setup, workload);
     // Where a trace's threads stand at a later instant depends on how they have shared the CPUs until then.
-    if (workload_is_trace(study->workload) && setup->phase == RANDOM_PHASE) setup->phase = 0;
-    if (cpus < MIN(setup->cpus, study->workload->threads->len))
+    if (workload_is_trace(workload) && setup->phase == RANDOM_PHASE) setup->phase = 0;
+    if (cpus < MIN(setup->cpus, workload->threads->len))
         report_warning(report, "--cpus: only %u can be had here", cpus);
     put_count(report->document, "cpus", setup->cpus = cpus);
-    if (!player_play_threads(player, setup, 0, (ThreadHooks){0}, report->progress, &conditions, error)) return false;
-    put_time(report->document, "waited_s", conditions.waited);
-    Setup unsampled = *setup;
-    unsampled.sampler.period = setup->duration;
-    Study once = study_aside(study, 1);
-    g_autofree Result *result = simulate(&once, &unsampled, (Progress){report->progress.report, 1, 1}, error);
-    for (size_t i = 0; result && i < result->function_count; i++) planned[i] = result->functions[i].true_share;
-    return result != NULL;
 }
 
 static bool emit(const Arguments *arguments, const IndexedTimeline *timeline, const Setup *setup, Report *report,
@@ -150,14 +129,13 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
     if (timeline && argument_given(arguments, "emit")) return emit(arguments, timeline, setup, report, error);
     g_autoptr(Player) player = timeline ? player_new(timeline, PIECE_PER_FUNCTION, error) : NULL;
     if (!player || !write_perf_map(player, report, error)) return false;
-    size_t count = timeline->labels->function_count;
-    g_autofree double *shares = g_new(double, count), *planned = g_new0(double, count);
-    if (workload_has_threads(model->workload) ? !play_threads(player, &model->study, setup, planned, report, error)
-                                              : !play_one_thread(player, setup, planned, report->progress, error))
-        return false;
-    player_true_shares(player, shares);
-    put_shares(player, setup, shares, planned, report);
-    write_page(player, setup, shares, planned, top, report);
+    bool has_threads = workload_has_threads(model->workload);
+    if (has_threads) fit_threads(model->workload, setup, report);
+    g_auto(PlayedRun) played = {0};
+    if (!play(player, &model->study, setup, report->progress, &played, error)) return false;
+    if (has_threads) put_time(report->document, "waited_s", played.waited);
+    put_shares(player, setup, played.shares, played.planned, report);
+    write_page(player, setup, played.shares, played.planned, top, report);
     return true;
 }
 

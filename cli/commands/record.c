@@ -46,23 +46,14 @@ static const OptionGroup ANALYSIS_OPTIONS = {
 
 static bool read_target(const Arguments *arguments, Target *target, GError **error) {
     const char *const *command = arguments_operands(arguments);
-    const char *duration = argument_text(arguments, "duration");
     uint64_t pid = 0;
-    if (!argument_count(arguments, "pid", 1, INT32_MAX, &pid, error)) return false;
-    if (duration && !parse_duration(duration, &target->duration, error)) return fail_within(error, "--duration: ");
+    if (!argument_count(arguments, "pid", 1, INT32_MAX, &pid, error) ||
+        !argument_with(arguments, "duration", parse_duration, &target->duration, error))
+        return false;
     if (pid && *command) return fail_input(error, "give either a command or --pid, not both");
     target->command = *command ? command : NULL;
     target->pid = (pid_t)pid;
     return pid || *command || fail_input(error, "give a command after --, as in: simprof record -- ./app input.txt");
-}
-
-static bool read_period(const Arguments *arguments, Time *period, GError **error) {
-    const char *option = period_option(arguments), *text = argument_text(arguments, option);
-    if (!check_sampler_options(arguments, error)) return false;
-    if (text && !period_parser(arguments)(text, period, error)) return fail_within(error, "--%s: ", option);
-    return (*period >= SHORTEST_TIMER && *period <= LONGEST_PERIOD) ||
-           fail_input(error, "--%s: give from %s to %s, which is %s to %s", option, time_text(SHORTEST_TIMER).text,
-                      time_text(LONGEST_PERIOD).text, rate_text(SHORTEST_TIMER).text, rate_text(LONGEST_PERIOD).text);
 }
 
 static bool read_request(const Arguments *arguments, RecordRequest *request, GError **error) {
@@ -73,7 +64,8 @@ static bool read_request(const Arguments *arguments, RecordRequest *request, GEr
     request->call_graph = mode && *mode ? mode : needs_callers ? "fp" : NULL;
     if (request->call_graph && !g_regex_match_simple("^(lbr|(fp|dwarf)(,\\d+)?)$", request->call_graph, G_REGEX_RAW, 0))
         return fail_input(error, "--call-graph: give fp, dwarf or lbr, not '%s'. A command goes after --", mode);
-    if (!read_target(arguments, &request->target, error) || !read_period(arguments, &request->period, error) ||
+    if (!read_target(arguments, &request->target, error) ||
+        !read_real_period(arguments, LONGEST_PERIOD, &request->period, error) ||
         !argument_count(arguments, "timers", 2, MOST_STAGGERED_TIMERS, &timers, error) ||
         !argument_count(arguments, "seed", 0, UINT64_MAX, &request->seed, error))
         return false;
@@ -82,8 +74,8 @@ static bool read_request(const Arguments *arguments, RecordRequest *request, GEr
 }
 
 static void put_request(json_object *settings, const RecordRequest *request) {
-    json_object *own = put_object(settings, "record"), *words = put_array(own, "command");
-    for (const char *const *word = request->target.command; word && *word; word++) append_text(words, *word);
+    json_object *own = put_object(settings, "record");
+    put_texts(own, "command", request->target.command);
     put_time(own, "period_s", request->period);
     put_count(own, "timers", request->timers);
     put_text(own, "call_graph", request->call_graph);

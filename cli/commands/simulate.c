@@ -47,7 +47,7 @@ bool simulate_model(const Arguments *arguments, Model *model, GPtrArray *results
     FILE *per_trial, *samples_out;
     if (!argument_count(arguments, "top", 1, MOST_FUNCTIONS, &top, error) ||
         !check_recording_answers(arguments, model->workload, model->setups, report, error) ||
-        !choose_view(arguments, model, &view, &settings, error) ||
+        !choose_view(arguments, model, false, &view, &settings, error) ||
         !check_panels(arguments, view ? view->option : NULL, error) ||
         !affordable_trials(&model->study, model_setup(model, 0), model->setups->len, DEFAULT_TRIALS,
                            view ? DEFAULT_WORK / 8 : DEFAULT_WORK, error) ||

@@ -2,7 +2,6 @@
 #include "cli/pages/trial_files.h"
 #include "cli/pages/validate_page.h"
 #include "experiments/calibrate.h"
-#include "hardware/recorder.h"
 #include "hardware/thread_recorder.h"
 
 #define CALIBRATION_TIME (400 * MILLISECOND)
@@ -24,49 +23,13 @@ static const OptionGroup FILE_OPTIONS = {
                   {0},
               }};
 
-static bool suits_perf(const SamplerType *type) {
-    return type->timer != TIMER_SLEEPS;
-}
-
-static bool check_sampler(const Setup *setup, bool has_threads, GError **error) {
-    const Sampler *sampler = &setup->sampler;
-    if (sampler->event)
-        return fail_input(error, "--event: a workload's events exist only in a simulation; see --perf-event");
-    if (!suits_perf(sampler->type)) {
-        g_autofree char *others = samplers_listed(suits_perf);
-        return fail_input(error, "--sampler: perf cannot act as a sleeping sampler; use %s", others);
-    }
-    if (sampler->tick && !has_threads)
-        return fail_input(error, "--tick: perf's timers wait for no kernel tick; give --tick 0");
-    if (sampler->period < SHORTEST_TIMER)
-        return fail_input(error, "--period: the kernel delivers nothing faster than %s; give that or more",
-                          time_text(SHORTEST_TIMER).text);
-    return sampler->period <= setup->duration ||
-           fail_input(error, "--duration: a run of %s is shorter than the period; give %s or more",
-                      time_text(setup->duration).text, time_option_text(sampler->period).text);
-}
-
-// Sampling needs time to spare, or the program would hardly run.
-static bool check_keeps_up(const Setup *setup, EventSpec event, GError **error) {
-    const Machine *machine = setup->machine;
-    double cost = distribution_mean(&machine->cost), least = fmax(1.25 * cost, (double)machine->shortest_period);
-    if (event_is_rearmed(&setup->sampler, event))
-        least = fmax(least, 1.5 * (cost + distribution_mean(&machine->rearm) + SHORTEST_TIMER));
-    return (double)setup->sampler.period >= least ||
-           fail_input(error, "--period: this machine cannot keep up with %s sampling every %s; give %s or more",
-                      setup->sampler.type->name, time_text(setup->sampler.period).text,
-                      time_option_text((Time)ceil(least / MICROSECOND) * MICROSECOND).text);
-}
-
 static bool prepare_setups(const Arguments *arguments, Model *model, EventSpec event, GError **error) {
-    bool has_threads = workload_has_threads(model->workload);
     for (size_t i = 0; i < model->setups->len; i++) {
         Setup *setup = model_setup(model, i);
-        if (!check_sampler(setup, has_threads, error)) return false;
         if (!argument_given(arguments, "clock") && !argument_given(arguments, "idle") && !setup->preset &&
             setup->sampler.scope != SCOPE_CPU)
             setup->sampler.clock = CLOCK_CPU;
-        if (has_threads) setup->cpus = playable_cpus(setup, model->workload);
+        if (workload_has_threads(model->workload)) setup->cpus = playable_cpus(setup, model->workload);
         if (setup->sampler.tick && !argument_given(arguments, "tick")) setup->sampler.tick = kernel_tick();
         if (!check_measurable(&model->study, setup, event, error)) return false;
     }

@@ -53,10 +53,9 @@ static void put_start(json_object *values, const Start *start) {
     put_text(values, "profiler", setup->preset ? setup->preset->name : "");
     put_text(values, "sampler", changes_preset(setup) ? setup->sampler.type->name : "");
     put_text(values, "period", with_unit);
-    const char *const others[] = {"jitter", "function", NULL}, *const * lists[] = {PLAIN, others};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        for (const char *const *name = lists[i]; *name; name++)
-            put_text(values, *name, argument_given(arguments, *name) ? argument_text(arguments, *name) : "");
+    for (const char *const *name = PLAIN; *name; name++) put_text(values, *name, argument_text(arguments, *name) ?: "");
+    put_text(values, "jitter", argument_text(arguments, "jitter") ?: "");
+    put_text(values, "function", argument_text(arguments, "function") ?: "");
 }
 
 static void put_names(json_object *array, const Choices *choices) {

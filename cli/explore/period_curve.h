@@ -1,9 +1,8 @@
-// One function's error against the period, as `sweep` finds it: by theory where there is one, and else by trials.
+// The error against the period, as the page draws it.
 #pragma once
 
 #include "cli/explore/controls.h"
 
-// The periods reach from a third of `around` to three times it; it is NULL for the sampler's own. Where the trials
-// would take over `budget` of work, the curve has fewer of them, or no points.
+// `around` is the middle period as text, or NULL for the sampler's own. The rest is as in CurveRequest.
 json_object *period_curve(const Settings *settings, const char *around, const char *function, double budget,
                           Progress progress, GError **error);

@@ -150,14 +150,17 @@ const char *argument_text(const Arguments *arguments, const char *name) {
     return texts ? texts[g_strv_length((char **)texts) - 1] : NULL;
 }
 
-bool argument_time(const Arguments *arguments, const char *name, Time *value, GError **error) {
+bool argument_with(const Arguments *arguments, const char *name, TimeParser *parser, Time *value, GError **error) {
     const char *text = argument_text(arguments, name);
-    return !text || parse_time(text, value, error) || fail_within(error, "--%s: ", name);
+    return !text || parser(text, value, error) || fail_within(error, "--%s: ", name);
+}
+
+bool argument_time(const Arguments *arguments, const char *name, Time *value, GError **error) {
+    return argument_with(arguments, name, parse_time, value, error);
 }
 
 bool argument_period(const Arguments *arguments, const char *name, Time *value, GError **error) {
-    const char *text = argument_text(arguments, name);
-    return !text || parse_period(text, value, error) || fail_within(error, "--%s: ", name);
+    return argument_with(arguments, name, parse_period, value, error);
 }
 
 bool argument_fraction(const Arguments *arguments, const char *name, double *value, GError **error) {
@@ -203,4 +206,8 @@ bool argument_choices(const Arguments *arguments, const char *name, size_t *valu
         if (seen == *count) values[(*count)++] = value;
     }
     return true;
+}
+
+GStrv listed_paths(const char *value) {
+    return g_strsplit(value, ",", g_file_test(value, G_FILE_TEST_EXISTS) ? 1 : -1);
 }

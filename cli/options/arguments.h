@@ -35,7 +35,10 @@ const char *const *argument_all(const Arguments *arguments, const char *name); /
 // frees it.
 char *arguments_as_typed(const Arguments *arguments, const char *const *left_out);
 
+typedef bool TimeParser(const char *text, Time *time, GError **error);
+
 // These leave `value` as it is where the option was not given, and name the option in their errors.
+bool argument_with(const Arguments *arguments, const char *name, TimeParser *parser, Time *value, GError **error);
 bool argument_time(const Arguments *arguments, const char *name, Time *value, GError **error);
 bool argument_period(const Arguments *arguments, const char *name, Time *value, GError **error);
 bool argument_fraction(const Arguments *arguments, const char *name, double *value, GError **error);
@@ -46,3 +49,6 @@ bool argument_choice(const Arguments *arguments, const char *name, size_t *value
 
 // A comma list of the option's choices, each once, as indexes. `values` has room for every choice.
 bool argument_choices(const Arguments *arguments, const char *name, size_t *values, size_t *count, GError **error);
+
+// The files that a value names: itself if it exists, and else each part of a comma list. The caller frees them.
+GStrv listed_paths(const char *value);

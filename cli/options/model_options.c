@@ -33,8 +33,8 @@ const OptionGroup RUN_OPTIONS = {
                 {0},
             }};
 
-static bool read_workload(const Arguments *arguments, ModelDefaults defaults, Model *model, Distribution *delay,
-                          Report *report, GError **error) {
+static bool read_workload(const Arguments *arguments, ModelDefaults defaults, int threads, Model *model,
+                          Distribution *delay, Report *report, GError **error) {
     const char *source = argument_text(arguments, "workload");
     const char *skid_text = defaults.swept ? NULL : argument_text(arguments, "skid");
     Skid skid = {0};
@@ -46,13 +46,10 @@ static bool read_workload(const Arguments *arguments, ModelDefaults defaults, Mo
                                {argument_given(arguments, "precise"), defaults.played, skid.instructions},
                                argument_given(arguments, "inclusive"),
                                defaults.no_files};
-    int all_threads = omp_get_max_threads();
-    uint64_t threads = all_threads;
-    if (!argument_period(arguments, "loop", &request.loop, error) ||
-        !argument_count(arguments, "threads", 1, MOST_THREADS, &threads, error))
-        return false;
+    if (!argument_period(arguments, "loop", &request.loop, error)) return false;
     // A trace is parsed on several threads.
-    omp_set_num_threads((int)threads);
+    int all_threads = omp_get_max_threads();
+    omp_set_num_threads(threads);
     if (!defaults.loaded) model->owned = workload_load(&request, error);
     omp_set_num_threads(all_threads);
     const Workload *workload = model->workload = defaults.loaded ? defaults.loaded : model->owned;
@@ -74,16 +71,13 @@ static bool read_workload(const Arguments *arguments, ModelDefaults defaults, Mo
 static bool read_study(const Arguments *arguments, ModelDefaults defaults, Study *study, Report *report,
                        GError **error) {
     size_t methods[MOST_INTERVAL_METHODS];
-    uint64_t threads = study->threads;
     study->trials = defaults.trials;
     for (size_t i = 0; i < INTERVAL_CHOICES.count; i++)
         if (INTERVAL_METHODS[i].is_default) methods[study->method_count++] = i;
     if (!argument_choices(arguments, "interval", methods, &study->method_count, error) ||
         !read_confidence(arguments, &study->confidence, error) ||
-        !argument_count(arguments, "trials", 1, MOST_TRIALS, &study->trials, error) ||
-        !argument_count(arguments, "threads", 1, MOST_THREADS, &threads, error))
+        !argument_count(arguments, "trials", 1, MOST_TRIALS, &study->trials, error))
         return false;
-    study->threads = (int)threads;
     put_number(report->settings, "confidence", study->confidence);
     json_object *names = put_array(report->settings, "intervals");
     for (size_t i = 0; i < study->method_count; i++) {
@@ -97,9 +91,13 @@ Model *model_read(const Arguments *arguments, ModelDefaults defaults, Report *re
     g_autoptr(Model) model = g_new0(Model, 1);
     model->setups = g_array_new(false, false, sizeof(Setup));
     Distribution skid;
-    if (!check_sampler_options(arguments, error) || !read_workload(arguments, defaults, model, &skid, report, error))
+    uint64_t threads = omp_get_max_threads();
+    if (!check_sampler_options(arguments, error) ||
+        !argument_count(arguments, "threads", 1, MOST_THREADS, &threads, error) ||
+        !read_workload(arguments, defaults, (int)threads, model, &skid, report, error))
         return NULL;
     model->study = study_new(model->workload, argument_given(arguments, "inclusive"));
+    model->study.threads = (int)threads;
     SetupRequest request = {model->workload,      skid,          &model->machine, defaults.duration,
                             defaults.one_sampler, defaults.swept};
     bool read = read_setups(arguments, &request, model->setups, report, error) &&

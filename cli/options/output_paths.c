@@ -14,10 +14,9 @@ static bool is_same_file(const struct stat *file, const char *path) {
            file->st_dev == other.st_dev && file->st_ino == other.st_ino;
 }
 
-// A value can be a comma list of files.
 static bool is_among(const struct stat *file, const char *const *values) {
     for (; values && *values; values++) {
-        g_auto(GStrv) paths = g_strsplit(*values, ",", g_file_test(*values, G_FILE_TEST_EXISTS) ? 1 : -1);
+        g_auto(GStrv) paths = listed_paths(*values);
         for (char **path = paths; *path; path++)
             if (is_same_file(file, *path)) return true;
     }

@@ -1,6 +1,7 @@
 #include "cli/options/profile_options.h"
 
 #include "cli/options/sampler_options.h"
+#include "experiments/analyze/read_runs.h"
 #include "samples/fold.h"
 
 #include <string.h>
@@ -9,9 +10,6 @@
 #define FINEST_PRECISION 1e-6
 
 enum { DEFAULT_TOP = 12, MOST_FILES = 1000 };
-
-static const char *const IDLE_NAMES[] = {"keep", "drop"};
-static const Choices IDLE_CHOICES = CHOICES(IDLE_NAMES);
 
 const OptionGroup PROFILE_OPTIONS = {
     "Profile",
@@ -58,12 +56,8 @@ static bool check_paths(const char *const *paths, GError **error) {
 
 static bool read_times(const Arguments *arguments, ProfileRequest *request, json_object *settings, GError **error) {
     Time period = 0, cpu_time = 0;
-    const char *option = period_option(arguments), *text = argument_text(arguments, option);
-    if (argument_given(arguments, "period") && argument_given(arguments, "rate"))
-        return fail_input(error, "--period and --rate say the same thing; give one");
-    if (text && !(g_str_equal(option, "rate") ? parse_rate : parse_period)(text, &period, error))
-        return fail_within(error, "--%s: ", option);
-    if (!argument_time(arguments, "cpu-time", &cpu_time, error)) return false;
+    if (!read_period(arguments, &period, error) || !argument_time(arguments, "cpu-time", &cpu_time, error))
+        return false;
     request->period_ns = (double)period / NANOSECOND;
     request->cpu_time_ns = (double)cpu_time / NANOSECOND;
     if (period) put_time(settings, "period_s", period);
@@ -101,76 +95,16 @@ static bool read_request(const Arguments *arguments, ProfileRequest *request, ch
            read_names(arguments, "ignore", &request->ignore, error);
 }
 
-static void put_names(json_object *settings, const char *key, const char *const *names) {
-    for (json_object *list = put_array(settings, key); names && *names; names++) append_text(list, *names);
-}
-
 static void put_settings(json_object *settings, const ProfileRequest *request, const ProfileView *view) {
     put_flag(settings, "inclusive", request->inclusive);
     put_flag(settings, "lines", request->lines);
-    put_names(settings, "pid", request->pids);
+    put_texts(settings, "pid", request->pids);
     put_text(settings, "tid", request->tid);
     put_text(settings, "event", request->event);
-    put_names(settings, "focus", request->focus);
-    put_names(settings, "ignore", request->ignore);
-    put_text(settings, "idle", IDLE_NAMES[request->drops_idle]);
+    put_texts(settings, "focus", request->focus);
+    put_texts(settings, "ignore", request->ignore);
+    put_text(settings, "idle", choice_name(&IDLE_CHOICES, request->drops_idle));
     put_number(settings, "confidence", view->confidence);
-}
-
-typedef struct {
-    Input *input; // kept open only where it cannot be opened again
-    ProfileFamily family;
-} PendingFile;
-
-static void clear_pending(void *file) {
-    input_close(((PendingFile *)file)->input);
-}
-
-// Where perf's recordings meet folded stacks, all are read alike; see ProfileRequest.perf_commands.
-static bool look_ahead(const char *const *paths, GArray *pending, bool *mixed, Progress progress, GError **error) {
-    bool seen[FAMILY_FOLDED + 1] = {false};
-    for (size_t i = 0; pending->len > 1 && i < pending->len; i++) {
-        PendingFile *file = &g_array_index(pending, PendingFile, i);
-        file->input = input_open(paths[i], progress_part(progress, (double)i, pending->len), error);
-        if (!file->input || !profile_family(file->input, &file->family, error)) return false;
-        if (strcmp(paths[i], "-") != 0 && g_file_test(paths[i], G_FILE_TEST_IS_REGULAR))
-            g_clear_pointer(&file->input, input_close);
-        seen[file->family] = true;
-    }
-    *mixed = seen[FAMILY_PERF] && seen[FAMILY_FOLDED];
-    return true;
-}
-
-// stackcollapse-perf writes a space as an underscore.
-static void add_command(void *name, G_GNUC_UNUSED void *value, void *commands) {
-    g_hash_table_add(commands, g_strdelimit(g_strdup(name), " ", '_'));
-}
-
-static GPtrArray *read_files(const char *const *paths, ProfileRequest request, const uint64_t *counts,
-                             double confidence, Progress progress, GError **error) {
-    size_t files = g_strv_length((char **)paths);
-    g_autoptr(GArray) pending = g_array_set_size(g_array_new(false, true, sizeof(PendingFile)), files);
-    g_array_set_clear_func(pending, clear_pending);
-    bool mixed;
-    if (!look_ahead(paths, pending, &mixed, progress, error)) return NULL;
-    g_autoptr(GHashTable) commands = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    request.perf_commands = mixed ? commands : NULL;
-    g_autoptr(GPtrArray) analyses = g_ptr_array_new_with_free_func((GDestroyNotify)analysis_free);
-    g_ptr_array_set_size(analyses, (int)files);
-    // Folded stacks wait for a second pass, by which the commands are known.
-    for (size_t turn = 0; turn < 2 * files; turn++) {
-        size_t i = turn < files ? turn : turn - files;
-        PendingFile *file = &g_array_index(pending, PendingFile, i);
-        if ((mixed && file->family == FAMILY_FOLDED) != (turn >= files)) continue;
-        g_autoptr(Input) input = file->input
-                                     ? g_steal_pointer(&file->input)
-                                     : input_open(paths[i], progress_part(progress, (double)i, (double)files), error);
-        request.samples = counts[i];
-        Analysis *analysis = analyses->pdata[i] = input ? analysis_read(input, &request, confidence, error) : NULL;
-        if (!analysis) return NULL;
-        if (file->family == FAMILY_PERF) g_hash_table_foreach(analysis->profile->thread_names, add_command, commands);
-    }
-    return g_steal_pointer(&analyses);
 }
 
 static void warn_of_unmet(Report *report, const char *option, const char *const *names, uint64_t met) {
@@ -225,7 +159,7 @@ GPtrArray *open_profiles(const Arguments *arguments, const char *const *paths, P
     if (!read_times(arguments, &request, report->settings, error)) return NULL;
     put_settings(report->settings, &request, view);
     json_object *given_counts = put_array(report->settings, "samples");
-    g_autoptr(GPtrArray) analyses = read_files(paths, request, counts, view->confidence, report->progress, error);
+    g_autoptr(GPtrArray) analyses = read_runs(paths, request, counts, view->confidence, report->progress, error);
     if (!analyses) return NULL;
     bool counts_used = false;
     uint64_t met_focus = 0, met_ignore = 0;

@@ -12,7 +12,7 @@
 #define DEFAULT_SLOWDOWN_FOR (20 * MICROSECOND)
 
 static const char *const IDLE_NAMES[] = {"keep", "drop"};
-static const Choices IDLE_CHOICES = CHOICES(IDLE_NAMES);
+const Choices IDLE_CHOICES = CHOICES(IDLE_NAMES);
 
 const OptionGroup SAMPLER_OPTIONS = {
     "Sampler",
@@ -71,7 +71,7 @@ static bool parse_event_period(const char *text, Time *period, GError **error) {
 }
 
 // A bare rate can only mean one thing.
-bool parse_rate(const char *text, Time *period, GError **error) {
+static bool parse_rate(const char *text, Time *period, GError **error) {
     double unused;
     g_autofree char *in_hertz = parse_number(text, &unused, NULL) ? g_strconcat(text, "Hz", NULL) : NULL;
     return parse_period(in_hertz ? in_hertz : text, period, error);
@@ -85,6 +85,21 @@ TimeParser *period_parser(const Arguments *arguments) {
     return argument_given(arguments, "event")  ? parse_event_period
            : argument_given(arguments, "rate") ? parse_rate
                                                : parse_period;
+}
+
+bool read_period(const Arguments *arguments, Time *period, GError **error) {
+    bool is_rate = argument_given(arguments, "rate");
+    if (is_rate && argument_given(arguments, "period"))
+        return fail_input(error, "--period does not go with --rate; give one of them");
+    return argument_with(arguments, period_option(arguments), is_rate ? parse_rate : parse_period, period, error);
+}
+
+bool read_real_period(const Arguments *arguments, Time longest, Time *period, GError **error) {
+    if (!read_period(arguments, period, error)) return false;
+    return !*period || (*period >= SHORTEST_TIMER && *period <= longest) ||
+           fail_input(error, "--%s: give from %s to %s, which is %s to %s", period_option(arguments),
+                      time_text(SHORTEST_TIMER).text, time_text(longest).text, rate_text(SHORTEST_TIMER).text,
+                      rate_text(longest).text);
 }
 
 bool parse_duration(const char *text, Time *duration, GError **error) {
@@ -110,18 +125,13 @@ bool check_sampler_options(const Arguments *arguments, GError **error) {
     return true;
 }
 
-static bool read_with(const Arguments *arguments, const char *name, TimeParser *parse, Time *time, GError **error) {
-    const char *text = argument_text(arguments, name);
-    return !text || parse(text, time, error) || fail_within(error, "--%s: ", name);
-}
-
 static bool parse_tick(const char *text, Time *tick, GError **error) {
     return parse_time(text, tick, NULL) || parse_period(text, tick, error);
 }
 
 static bool read_delivery(const Arguments *arguments, Sampler *sampler, GError **error) {
     sampler->slowdown_for = argument_given(arguments, "slowdown") ? DEFAULT_SLOWDOWN_FOR : 0;
-    if (!read_with(arguments, "tick", parse_tick, &sampler->tick, error) ||
+    if (!argument_with(arguments, "tick", parse_tick, &sampler->tick, error) ||
         !argument_time(arguments, "wakes", &sampler->wakes, error) ||
         !argument_distribution(arguments, "cost", &sampler->cost, error) ||
         !argument_fraction(arguments, "slowdown", &sampler->slowdown, error) ||
@@ -173,8 +183,8 @@ static bool read_setup(const Arguments *arguments, bool swept, Setup *setup, GEr
     bool jitters = takes_jitter(sampler->type);
     sampler->jitter = !jitters ? 0 : sampler->jitter > 0 ? sampler->jitter : DEFAULT_JITTER;
     return swept ||
-           (read_with(arguments, period_option(arguments), period_parser(arguments), &sampler->period, error) &&
-            read_with(arguments, "duration", parse_duration, &setup->duration, error) &&
+           (argument_with(arguments, period_option(arguments), period_parser(arguments), &sampler->period, error) &&
+            argument_with(arguments, "duration", parse_duration, &setup->duration, error) &&
             (!jitters || argument_fraction(arguments, "jitter", &sampler->jitter, error)) &&
             check_jitter(sampler, error));
 }

@@ -5,6 +5,7 @@
 #include "sim/setup.h"
 
 extern const OptionGroup SAMPLER_OPTIONS, DELIVERY_OPTIONS;
+extern const Choices IDLE_CHOICES; // by whether idle samples are dropped
 
 typedef struct {
     const Workload *workload;
@@ -24,11 +25,13 @@ bool read_setups(const Arguments *arguments, const SetupRequest *request, GArray
 
 // "period" or "rate", whichever was given, and the parser of its values.
 const char *period_option(const Arguments *arguments);
-typedef bool TimeParser(const char *text, Time *time, GError **error);
 TimeParser *period_parser(const Arguments *arguments);
 
 bool parse_duration(const char *text, Time *duration, GError **error);
 bool check_jitter(const Sampler *sampler, GError **error);
 
-// A period, where a bare number is in Hz.
-bool parse_rate(const char *text, Time *period, GError **error);
+// --period or --rate, for a command that simulates no --event. `period` stays as it is where neither is given.
+bool read_period(const Arguments *arguments, Time *period, GError **error);
+
+// The same for a real timer, from the shortest that the kernel delivers up to `longest`.
+bool read_real_period(const Arguments *arguments, Time longest, Time *period, GError **error);

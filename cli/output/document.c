@@ -41,6 +41,10 @@ void put_text(json_object *object, const char *key, const char *text) {
     put(object, key, new_text(text));
 }
 
+void put_texts(json_object *object, const char *key, const char *const *texts) {
+    for (json_object *list = put_array(object, key); texts && *texts; texts++) append_text(list, *texts);
+}
+
 void put_flag(json_object *object, const char *key, bool flag) {
     put(object, key, json_object_new_boolean(flag));
 }

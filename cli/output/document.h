@@ -12,6 +12,7 @@ void put_number(json_object *object, const char *key, double number);
 void put_count(json_object *object, const char *key, uint64_t count);
 void put_time(json_object *object, const char *key, Time time); // in seconds; the key ends in _s
 void put_text(json_object *object, const char *key, const char *text);
+void put_texts(json_object *object, const char *key, const char *const *texts); // ends with NULL, or is NULL for none
 void put_flag(json_object *object, const char *key, bool flag);
 void put_distribution(json_object *object, const char *key, const Distribution *distribution);
 json_object *put_object(json_object *object, const char *key);

@@ -51,6 +51,19 @@ ShortText counted(double count, const char *noun) {
     return out;
 }
 
+ShortText seconds_text(double seconds) {
+    if (seconds <= to_seconds(LONGEST_TIME)) return time_text(llround(seconds * SECOND));
+    ShortText out;
+    g_snprintf(out.text, sizeof out.text, "%.24s days", count_text(seconds / to_seconds(24 * HOUR)).text);
+    return out;
+}
+
+ShortText points_text(double fraction) {
+    ShortText out, number = factor_text(100 * fraction);
+    g_snprintf(out.text, sizeof out.text, "%.24s point%s", number.text, strcmp(number.text, "1") == 0 ? "" : "s");
+    return out;
+}
+
 bool tell_apart(double first, double second, int most, int *decimals) {
     for (int tried = *decimals; tried <= most; tried++) {
         g_autofree char *one = g_strdup_printf("%.*f", tried, first), *other = g_strdup_printf("%.*f", tried, second);

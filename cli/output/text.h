@@ -34,6 +34,12 @@ char *text_folded_command(const char *command);
 // Such as "1 run" or "2,000 runs".
 ShortText counted(double count, const char *noun);
 
+// A time of any length.
+ShortText seconds_text(double seconds);
+
+// A difference of shares: "3.2 points".
+ShortText points_text(double fraction);
+
 // Raises `decimals` until two numbers no longer read the same. False where `most` of them would not do.
 bool tell_apart(double first, double second, int most, int *decimals);
 

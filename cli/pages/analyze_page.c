@@ -1,11 +1,32 @@
 #include "cli/pages/analyze_page.h"
 
 #include "cli/output/text.h"
-#include "cli/pages/recording.h"
+#include "cli/pages/interval_plot.h"
 #include "cli/pages/shortfall_words.h"
+#include "hardware/profilers.h"
 
 static const Share *share_at(const Estimate *estimate, size_t index) {
     return &g_array_index(estimate->shares, Share, index);
+}
+
+const char *timing_name(const Timing *timing) {
+    static const char *const NAMES[] = {[TIMING_FIXED] = "fixed",
+                                        [TIMING_JITTER] = "jitter",
+                                        [TIMING_GRID] = "grid",
+                                        [TIMING_POISSON] = "poisson",
+                                        [TIMING_STAGGERED] = "staggered"};
+    return NAMES[timing->rule];
+}
+
+const char *known_bias(const Analysis *analysis) {
+    const Profile *profile = analysis->profile;
+    // perf was measured with clock events alone, and a known CPU time makes the intervals allow for what it misses.
+    bool is_perf = profile->profiler && g_str_has_prefix(profile->profiler, "perf");
+    if (is_perf && (!profile->event || !strstr(profile->event, "-clock") || profile->cpu_time_ns > 0)) return NULL;
+    // JFR's other events have samplers of their own.
+    if (g_strcmp0(profile->event, "jdk.NativeMethodSample") == 0) return NULL;
+    const RealProfiler *profiler = real_profiler_named(profile->profiler);
+    return profiler ? profiler->bias : NULL;
 }
 
 // A period that is inferred from timestamps differs a little from run to run.
@@ -215,4 +236,17 @@ void write_analyze_page(Report *report, const Estimate *estimate, size_t shown, 
     write_assumption(report, estimate);
     if (known_bias(estimate->runs->pdata[0])) report_paragraph(report, "%s", known_bias(estimate->runs->pdata[0]));
     conclude(report, estimate, matters ? shortfall->str : "", precision);
+}
+
+void plot_estimate(Plot *plot, const Estimate *estimate, size_t shown, double confidence) {
+    g_autofree IntervalRow *rows = g_new(IntervalRow, shown);
+    for (size_t i = 0; i < shown; i++) {
+        const Share *share = &g_array_index(estimate->shares, Share, i);
+        rows[i] = (IntervalRow){share->name, share->share, share->interval, false};
+    }
+    g_autofree char *title =
+        g_strdup_printf("%s samples, %s intervals%s", count_text(estimate->samples).text, percent_text(confidence).text,
+                        estimate->widened ? ", widened for a possible lock" : "");
+    const char *axis = estimate->neediest->profile->inclusive ? "inclusive share (%)" : "self share (%)";
+    plot_intervals(plot, rows, shown, (IntervalPlot){.title = title, .axis = axis});
 }

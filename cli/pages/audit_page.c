@@ -1,7 +1,6 @@
 #include "cli/pages/audit_page.h"
 
 #include "cli/output/text.h"
-#include "cli/pages/recording.h"
 
 static const char *const VERDICTS[] = {[MODEL_AGREES] = "agrees",
                                        [MODEL_DISAGREES] = "disagrees",

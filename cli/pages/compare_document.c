@@ -1,8 +1,8 @@
 #include "cli/pages/compare_document.h"
 
 #include "cli/output/lazy_rows.h"
+#include "cli/pages/analyze_document.h"
 #include "cli/pages/compare_words.h"
-#include "cli/pages/recording.h"
 
 const char *const MEASURE_NAMES[MEASURE_COUNT] = {[MEASURE_TIME] = "time", [MEASURE_SHARE] = "share"};
 static const char *const SIDE_NAMES[] = {[SIDE_BEFORE] = "before", [SIDE_AFTER] = "after"};
@@ -85,8 +85,7 @@ void put_comparison(Report *report, const Comparison *comparison, const Gate *ga
     const ComparedRun *run = comparison->runs->runs;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         json_object *files = put_array(document, SIDE_NAMES[side]);
-        for (size_t i = 0; i < comparison->runs->counts[side]; i++)
-            put_recording(append_object(files), run++->analysis);
+        for (size_t i = 0; i < comparison->runs->counts[side]; i++) put_run(append_object(files), run++->analysis);
     }
     double detectable = 0;
     for (size_t i = 0; i < comparison->differences->len; i++)

@@ -3,7 +3,6 @@
 #include "cli/output/text.h"
 #include "cli/pages/compare_words.h"
 #include "cli/pages/interval_plot.h"
-#include "cli/pages/recording.h"
 
 static const char *row_name(const Difference *difference) {
     return difference->function ? difference->function->name : "(total)";

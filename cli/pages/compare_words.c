@@ -1,7 +1,6 @@
 #include "cli/pages/compare_words.h"
 
 #include "cli/output/text.h"
-#include "cli/pages/recording.h"
 
 // An end of an interval that lies beyond this factor is as good as none.
 #define ENDLESS_RATIO 1000.0

@@ -1,7 +1,6 @@
 #include "cli/pages/expect_page.h"
 
 #include "cli/output/text.h"
-#include "cli/pages/recording.h"
 #include "experiments/analyze/analyze.h"
 
 static const char *const VERDICTS[] = {[EXPECT_CONSISTENT] = "consistent",

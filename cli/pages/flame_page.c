@@ -4,7 +4,6 @@
 #include "cli/output/table.h"
 #include "cli/output/text.h"
 #include "cli/pages/compare_words.h"
-#include "cli/pages/recording.h"
 #include "experiments/analyze/estimate.h"
 #include "experiments/flame/flame.h"
 

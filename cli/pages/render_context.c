@@ -2,8 +2,6 @@
 
 #include "cli/pages/result_words.h"
 
-#include <string.h>
-
 enum { SCREEN_ROWS = 12, FEWEST_ROWS = 3, WORKLOAD_NAME_WIDTH = 60 };
 
 json_object *render_document(const RenderContext *render, size_t index) {
@@ -25,10 +23,7 @@ size_t render_function(const RenderContext *render, const Result *result) {
     for (size_t i = render->results->len; i-- > 0;)
         if (diagnose(render_result(render, i)).finding != FINDING_SOUND) first = render_result(render, i);
     const char *name = argument_text(render->arguments, "function");
-    if (!name) name = first->functions[diagnose(first).function].name;
-    for (size_t i = 0; i < result->function_count; i++)
-        if (strcmp(result->functions[i].name, name) == 0) return i;
-    return diagnose(result).function;
+    return followed_function(result, name ? name : first->functions[diagnose(first).function].name);
 }
 
 char *sampling_words(const Setup *setup) {

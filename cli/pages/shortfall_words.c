@@ -1,7 +1,6 @@
 #include "cli/pages/shortfall_words.h"
 
 #include "cli/output/text.h"
-#include "cli/pages/recording.h"
 
 // A smaller share of the samples or of the time is not worth a word.
 #define NOTABLE_SHARE 0.02

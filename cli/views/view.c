@@ -34,8 +34,8 @@ static bool check_function(const Arguments *arguments, const Model *model, const
     return true;
 }
 
-static bool read_view(const Arguments *arguments, const Model *model, bool is_drawn, const View **view,
-                      ViewSettings *settings, GError **error) {
+bool choose_view(const Arguments *arguments, const Model *model, bool is_drawn, const View **view,
+                 ViewSettings *settings, GError **error) {
     *settings = (ViewSettings){0};
     *view = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(VIEWS); i++) {
@@ -53,13 +53,4 @@ static bool read_view(const Arguments *arguments, const Model *model, bool is_dr
                                                              : "give it one thread's steps as a workload");
     return check_function(arguments, model, *view, is_drawn, error) &&
            (!*view || (*view)->read(arguments, model, settings, error));
-}
-
-bool choose_view(const Arguments *arguments, const Model *model, const View **view, ViewSettings *settings,
-                 GError **error) {
-    return read_view(arguments, model, false, view, settings, error);
-}
-
-bool check_view_options(const Arguments *arguments, const Model *model, GError **error) {
-    return read_view(arguments, model, true, &(const View *){NULL}, &(ViewSettings){0}, error);
 }

@@ -23,9 +23,6 @@ typedef struct {
 extern const OptionGroup VIEW_OPTIONS;
 extern const View WINDOW_VIEW, SPECTRUM_VIEW, LATENCY_VIEW, CORRELATION_VIEW, TRACING_VIEW;
 
-// Leaves `view` NULL where none is asked for.
-bool choose_view(const Arguments *arguments, const Model *model, const View **view, ViewSettings *settings,
-                 GError **error);
-
-// The same checks, for a page that draws --function with no --plot.
-bool check_view_options(const Arguments *arguments, const Model *model, GError **error);
+// Leaves `view` NULL where none is asked for. `is_drawn` is for a page that draws --function with no --plot.
+bool choose_view(const Arguments *arguments, const Model *model, bool is_drawn, const View **view,
+                 ViewSettings *settings, GError **error);

@@ -1,7 +1,7 @@
 // The page of simprof explore: its state, its requests, and what it draws of their answers.
 
 const site = JSON.parse(byId("data").textContent);
-const PERIOD_REACH = 3;     // as in period_curve.c
+const PERIOD_REACH = 3;     // as in experiments/period_curve.c
 const PATIENCE_MS = 250;    // a first answer that takes longer is dropped when a control moves again
 const SETTLING_MS = 120;    // the controls rest this long before the full answer is asked for
 

@@ -7,12 +7,6 @@
 
 enum { MOST_OFFERED_FUNCTIONS = 40 };
 
-size_t followed_function(const Result *result, const char *name) {
-    for (size_t i = 0; name && i < result->function_count; i++)
-        if (g_str_equal(result->functions[i].name, name)) return i;
-    return diagnose(result).function;
-}
-
 static bool simulate_within(Model *model, double budget, GPtrArray *results, json_object *frame, Progress progress,
                             GError **error) {
     Study *study = &model->study;

@@ -15,6 +15,3 @@ typedef struct {
 } FrameRequest;
 
 json_object *frame_run(const FrameRequest *request, Progress progress, GError **error);
-
-// The function of that name, or else the one that shows the result's finding best.
-size_t followed_function(const Result *result, const char *name);

@@ -23,7 +23,7 @@ class Stage {
             ...frames.map(frame => html("span", {}, spaced(frame.name))));
         this.command = html("pre", {class: "command"});
         element.classList.toggle("several", count > 1);
-        element.append(...this.rows, html("div", {class: "dial"},
+        element.append(...this.rows, html("div", {class: "chooser"},
             html("div", {}, html("label", {for: id}, picture.slider), this.chosen),
             html("div", {}, this.slider, this.stops)));
         element.parentElement.querySelector("summary")
@@ -61,11 +61,11 @@ const stages = [...document.querySelectorAll(".stage")].map((element, i) => new 
 for (const stage of [...stages, ...stages]) stage.draw();
 
 // A clock's samples land when it first comes into sight.
-const watcher = new IntersectionObserver(entries => {
+const observer = new IntersectionObserver(entries => {
     for (const {target} of entries.filter(entry => entry.isIntersecting)) {
-        watcher.unobserve(target);
+        observer.unobserve(target);
         target.replay();
     }
 }, {threshold: 0.6});
-for (const clock of document.querySelectorAll(".card.clock")) watcher.observe(clock);
+for (const clock of document.querySelectorAll(".card.clock")) observer.observe(clock);
 document.body.dataset.progress = "done";

@@ -77,3 +77,9 @@ Diagnosis diagnose(const Result *result) {
                        isnan(function->design_effect) ? NAN : square(rmse) * fmax(result->samples, 1) / variance,
                        often_empty};
 }
+
+size_t followed_function(const Result *result, const char *name) {
+    for (size_t i = 0; name && i < result->function_count; i++)
+        if (g_str_equal(result->functions[i].name, name)) return i;
+    return diagnose(result).function;
+}

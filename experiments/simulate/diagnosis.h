@@ -27,3 +27,6 @@ static inline double best_rmse(const FunctionResult *function) {
 }
 
 Diagnosis diagnose(const Result *result);
+
+// The function of that name, or else the one that shows the result's finding best.
+size_t followed_function(const Result *result, const char *name);

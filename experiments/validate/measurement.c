@@ -180,7 +180,30 @@ static bool measure_threads(Measurer *measurer, EventSpec event, uint64_t run, M
     return true;
 }
 
+static bool suits_perf(const SamplerType *type) {
+    return type->timer != TIMER_SLEEPS;
+}
+
+static bool check_sampler(const Setup *setup, bool has_threads, GError **error) {
+    const Sampler *sampler = &setup->sampler;
+    if (sampler->event)
+        return fail_input(error, "--event: a workload's events exist only in a simulation; see --perf-event");
+    if (!suits_perf(sampler->type)) {
+        g_autofree char *others = samplers_listed(suits_perf);
+        return fail_input(error, "--sampler: perf cannot act as a sleeping sampler; use %s", others);
+    }
+    if (sampler->tick && !has_threads)
+        return fail_input(error, "--tick: perf's timers wait for no kernel tick; give --tick 0");
+    if (sampler->period < SHORTEST_TIMER)
+        return fail_input(error, "--period: the kernel delivers nothing faster than %s; give that or more",
+                          time_text(SHORTEST_TIMER).text);
+    return sampler->period <= setup->duration ||
+           fail_input(error, "--duration: a run of %s is shorter than the period; give %s or more",
+                      time_text(setup->duration).text, time_option_text(sampler->period).text);
+}
+
 bool check_measurable(const Study *study, const Setup *setup, EventSpec event, GError **error) {
+    if (!check_sampler(setup, workload_has_threads(study->workload), error)) return false;
     const IndexedTimeline *timeline =
         check_playable(study->workload, error) ? study_timeline(study, &setup->sampler, error) : NULL;
     if (!timeline || !(workload_has_threads(study->workload) ? check_threads_recordable(timeline, setup, event, error)
@@ -189,6 +212,17 @@ bool check_measurable(const Study *study, const Setup *setup, EventSpec event, G
     size_t most = MIN(MOST_RUNS, MOST_ESTIMATES / timeline->labels->function_count);
     return study->trials <= most ||
            fail_input(error, "--trials: every run is played and kept; give %s or fewer", count_text((double)most).text);
+}
+
+bool check_keeps_up(const Setup *setup, EventSpec event, GError **error) {
+    const Machine *machine = setup->machine;
+    double cost = distribution_mean(&machine->cost), least = fmax(1.25 * cost, (double)machine->shortest_period);
+    if (event_is_rearmed(&setup->sampler, event))
+        least = fmax(least, 1.5 * (cost + distribution_mean(&machine->rearm) + SHORTEST_TIMER));
+    return (double)setup->sampler.period >= least ||
+           fail_input(error, "--period: this machine cannot keep up with %s sampling every %s; give %s or more",
+                      setup->sampler.type->name, time_text(setup->sampler.period).text,
+                      time_option_text((Time)ceil(least / MICROSECOND) * MICROSECOND).text);
 }
 
 Measurement *measure(const Study *study, const Setup *setup, EventSpec event, Progress progress, GError **error) {

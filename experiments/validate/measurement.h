@@ -29,6 +29,9 @@ typedef struct {
 // Refuses what could not be recorded or kept, before any time is spent.
 bool check_measurable(const Study *study, const Setup *setup, EventSpec event, GError **error);
 
+// Refuses a period at which the setup's machine would leave the program hardly any time to run.
+bool check_keeps_up(const Setup *setup, EventSpec event, GError **error);
+
 // The setup has a machine. The study's listener hears of each run.
 Measurement *measure(const Study *study, const Setup *setup, EventSpec event, Progress progress, GError **error);
 void measurement_free(Measurement *measurement);

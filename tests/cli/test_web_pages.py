@@ -186,12 +186,12 @@ def handout(tmp_path_factory):
 @pytest.mark.parametrize("screen", SCREENS)
 def test_every_lesson_opens_with_a_picture_that_its_slider_changes(simprof, browser, handout, screen):
     visit(browser, handout, screen)
-    parts = each(browser, ".lesson", "[...e.querySelectorAll('h2, .stage, .dial input, .answer, details')]"
+    parts = each(browser, ".lesson", "[...e.querySelectorAll('h2, .stage, .chooser input, .answer, details')]"
                                      ".map(part => part.className || part.tagName + (part.open || ''))")
     in_order = [["H2", "stage", "INPUT", "answer", "DETAILS"]] * len(simprof.json("demo")["lessons"])
     assert [[part.split()[0] for part in lesson] for lesson in parts] == in_order
-    for stop in range(max(each(browser, ".dial input", "+e.max")) + 1):
-        each(browser, ".dial input", f"(e.value = {stop}, e.dispatchEvent(new Event('input')))")
+    for stop in range(max(each(browser, ".chooser input", "+e.max")) + 1):
+        each(browser, ".chooser input", f"(e.value = {stop}, e.dispatchEvent(new Event('input')))")
         assert faults(browser) == []
         last = each(browser, ".stage", "[...e.querySelectorAll('svg')].map(picture => picture.innerHTML).join()")
         if stop == 0:
