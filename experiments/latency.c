@@ -206,10 +206,6 @@ static void log_one_cycle(PassLog *cycle) {
     cycle->walker = NULL;
 }
 
-static Figure share_of(double part, double whole) {
-    return (Figure){part / whole, sqrt(part * (whole - part) / whole) / whole};
-}
-
 static double excess_time(const PassLog *passes, size_t function) {
     return passes->late[function].time / passes->late_passes -
            passes->punctual[function].time / fmax(passes->punctual_passes, 1);
@@ -227,14 +223,14 @@ static void conclude(const PassLog *passes) {
     latency->median = quantile(passes->lengths, 0.5);
     latency->p99 = quantile(passes->lengths, 0.99);
     latency->late_samples = whole->hits;
-    latency->caught = share_of(whole->passes_with_hits, passes->late_passes);
+    latency->caught = figure_of_share(whole->passes_with_hits, passes->late_passes);
     for (size_t i = 0; i < latency->function_count; i++) {
         latency->functions[i] = (LateFunction){passes->timeline->labels->names[i],
                                                (double)passes->all_hits[i] / (double)passes->all_hits[total(passes)],
                                                late[i].hits / whole->hits,
                                                late[i].time / whole->time,
                                                excess_time(passes, i),
-                                               share_of(late[i].passes_with_hits, passes->late_passes)};
+                                               figure_of_share(late[i].passes_with_hits, passes->late_passes)};
         // Of a caller and a callee that are as much to blame, the callee comes later.
         if (excess_time(passes, i) >= excess_time(passes, latency->cause) * (1 - 1e-3)) latency->cause = i;
     }

@@ -63,8 +63,7 @@ static void put_settings(const Page *page) {
     put_text(object, "assumes", assumption);
     put_number(object, "samples", advice->samples);
     put_number(object, "independent_samples", advice->independent_samples);
-    put_number(object, "success", success);
-    put_number(object, "success_se", sqrt(success * (1 - success) / trials));
+    put_figure(object, "success", (Figure){success, figure_of_share(success * trials, trials).error});
     put_number(object, "trials", trials);
     put_number(object, "precision", advice->check.error);
     put_number(put_resonance(object, &advice->resonance), "rmse",

@@ -83,10 +83,6 @@ static void add_reading(GString *out, const FunctionResult *function, bool on_av
                                percent_text(function->lowest).text, percent_text(function->highest).text);
 }
 
-static double empty_share(const Result *result) {
-    return (double)result->empty_trials / (double)result->trials;
-}
-
 static void add_lock(GString *out, const Result *result, Diagnosis diagnosis, Outlook outlook) {
     const Resonance *resonance = &result->resonance;
     ShortText loop = loop_text(resonance, &result->setup.sampler);
@@ -131,6 +127,7 @@ static void add_unsound(GString *out, const Result *result, Outlook outlook, boo
     else
         add_reading(out, &result->functions[diagnosis.function], diagnosis.finding == FINDING_BIASED);
     if (diagnosis.finding == FINDING_BIASED && !diagnosis.often_empty) g_string_append(out, " on average, a bias");
+    if (diagnosis.finding == FINDING_UNCLEAR) g_string_append(out, ", and more --trials would tell a lock from a bias");
     if (outlook.starved) g_string_append(out, " from the tick, which starves the start of each burst");
     if (outlook.kind == OUTLOOK_HOPELESS) g_string_append(out, ", and a longer run does not help");
     if (outlook.kind != OUTLOOK_MEASURED) return;

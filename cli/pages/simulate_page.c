@@ -122,9 +122,10 @@ static void write_notes(const RenderContext *render) {
     }
     g_autoptr(GString) notes = g_string_new("Coverage is how often the interval contains the true share.");
     note_undecided(render, notes);
-    if (rmse_error + coverage_error > 0)
-        g_string_append_printf(notes, " Monte Carlo error is at most %s in RMSE and %s in coverage.",
-                               percent_text(rmse_error).text, percent_text(coverage_error).text);
+    g_autofree char *of_rmse = g_strconcat(percent_text(rmse_error).text, " in RMSE and ", NULL);
+    if (coverage_error > 0)
+        g_string_append_printf(notes, " Monte Carlo error is at most %s%s in coverage.", rmse_error > 0 ? of_rmse : "",
+                               percent_text(coverage_error).text);
     report_paragraph(render->report, "%s", notes->str);
 }
 

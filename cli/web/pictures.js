@@ -9,6 +9,7 @@ const VERDICTS = {
     beating: "Nearly locked",
     locked: "Locked",
     biased: "Biased",
+    unclear: "Locked or biased",
     empty: "No samples",
 };
 

@@ -122,7 +122,8 @@ static Obstacle lasting_obstacle(const Adviser *adviser) {
     bool untypical = goal->precision > 0 && check->truth_error > goal->precision;
     if (untypical) return adviser->request.duration_held ? OBSTACLE_UNTYPICAL : OBSTACLE_NONE;
     Finding finding = diagnose(result).finding;
-    if (finding == FINDING_LOCKED && result->setup.drift == 0) return OBSTACLE_LOCK;
+    bool may_be_locked = finding == FINDING_LOCKED || (finding == FINDING_UNCLEAR && isinf(result->resonance.beat));
+    if (may_be_locked && result->setup.drift == 0) return OBSTACLE_LOCK;
     for (size_t i = 0; i < result->function_count && finding == FINDING_BIASED; i++) {
         const FunctionResult *function = &result->functions[i];
         if (goal->precision > 0 && fabs(function->bias.value) - 4 * function->bias.error > goal->precision)

@@ -2,7 +2,7 @@
 
 #include "base/arithmetic.h"
 
-const char *const FINDING_NAMES[] = {"sound", "noisy", "beating", "locked", "biased", "empty"};
+const char *const FINDING_NAMES[] = {"sound", "noisy", "beating", "locked", "biased", "unclear", "empty"};
 
 #define SOUND_DESIGN_EFFECT 1.5
 enum { FEW_BEATS = 3 };
@@ -13,9 +13,14 @@ static bool is_often_empty(const Result *result) {
     return (double)result->empty_trials > SOUND_DESIGN_EFFECT * expected + 4 * sqrt(expected) + 1;
 }
 
+// Nothing moves the samples against the loop but their own beat.
+static bool keeps_step(const Result *result) {
+    return result->resonance.order && !result->resonance.slips && !result->setup.machine;
+}
+
 static bool is_exact_lock(const Result *result) {
     const Resonance *resonance = &result->resonance;
-    return resonance->order && isinf(resonance->beat) && !resonance->slips && !result->setup.machine &&
+    return keeps_step(result) && isinf(resonance->beat) &&
            (resonance->by_tick || sampler_timing(&result->setup.sampler).rule == TIMING_FIXED);
 }
 
@@ -40,18 +45,18 @@ static double excess_error(const Result *result, const FunctionResult *function)
 
 static Finding finding_for(const Result *result, const FunctionResult *function) {
     const Resonance *resonance = &result->resonance;
-    bool wanders = sampler_timing(&result->setup.sampler).wander > 0;
-    // Over random phases a lock is unbiased, and no unbiased estimate varies by more than p (1 - p).
-    double share = function->true_share, trials = (double)(result->trials - result->empty_trials);
-    bool beyond_lock = result->setup.phase == RANDOM_PHASE &&
-                       square(function->bias.value) > 16 * share * (1 - share) / trials &&
-                       square(function->bias.value) > square(function->rmse.value) / 2;
-    if (beyond_lock) return FINDING_BIASED;
-    if (resonance->order && (resonance->by_tick || !wanders) && !resonance->slips && !result->setup.machine) {
-        if (isinf(resonance->beat)) return FINDING_LOCKED;
-        if (FEW_BEATS * resonance->beat > (double)result->setup.duration) return FINDING_BEATING;
-    }
     Figure bias = function->bias;
+    double share = function->true_share, trials = (double)(result->trials - result->empty_trials);
+    bool one_sided = result->setup.phase == RANDOM_PHASE && square(bias.value) > square(function->rmse.value) / 2;
+    // Over random phases a lock is unbiased, and no unbiased estimate varies by more than p (1 - p).
+    if (one_sided && square(bias.value) > 16 * share * (1 - share) / trials) return FINDING_BIASED;
+    bool wanders = sampler_timing(&result->setup.sampler).wander > 0;
+    if (keeps_step(result) && (resonance->by_tick || !wanders) &&
+        FEW_BEATS * resonance->beat > (double)result->setup.duration) {
+        // Theory covers only setups that have no bias.
+        if (one_sided && result->no_theory) return FINDING_UNCLEAR;
+        return isinf(resonance->beat) ? FINDING_LOCKED : FINDING_BEATING;
+    }
     bool biased = fabs(bias.value) > 4 * bias.error && square(bias.value) > square(function->rmse.value) / 3;
     return biased ? FINDING_BIASED : FINDING_NOISY;
 }

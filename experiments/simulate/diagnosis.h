@@ -9,6 +9,7 @@ typedef enum {
     FINDING_BEATING, // so near a lock that the run is shorter than a few beats
     FINDING_LOCKED,
     FINDING_BIASED,
+    FINDING_UNCLEAR, // a lock or a bias, with too few trials to tell which
     FINDING_EMPTY,
 } Finding;
 

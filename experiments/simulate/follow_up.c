@@ -32,10 +32,6 @@ static bool run_longer(const Study *study, const Result *result, double factor, 
     return run_aside(study, &setup, OUTLOOK_TRIALS, progress, longer, error);
 }
 
-static double empty_share(const Result *result) {
-    return result->trials ? (double)result->empty_trials / (double)result->trials : 0;
-}
-
 static double largest_rmse(const Result *result) {
     double largest = 0;
     for (size_t i = 0; i < result->function_count; i++) largest = fmax(largest, best_rmse(&result->functions[i]));
@@ -104,7 +100,9 @@ static bool check_starving(const Study *study, const Result *result, Progress pr
 bool find_outlook(const Study *study, const Result *result, Progress progress, Outlook *outlook, GError **error) {
     Diagnosis diagnosis = diagnose(result);
     *outlook = (Outlook){0};
-    if (diagnosis.finding == FINDING_SOUND || diagnosis.finding == FINDING_EMPTY) return true;
+    if (diagnosis.finding == FINDING_SOUND || diagnosis.finding == FINDING_UNCLEAR ||
+        diagnosis.finding == FINDING_EMPTY)
+        return true;
     if (diagnosis.finding == FINDING_NOISY && !diagnosis.often_empty &&
         !check_scaling(study, result, diagnosis, progress, outlook, error))
         return false;

@@ -1,5 +1,10 @@
 #include "experiments/simulate/result.h"
 
+Figure figure_of_share(double occurrences, double count) {
+    double share = CLAMP(occurrences, 1, count - 1) / count;
+    return (Figure){occurrences / count, count > 1 ? sqrt((share - share * share) / (count - 1)) : NAN};
+}
+
 double largest_error(const Result *result, size_t *function) {
     double largest = NAN;
     *function = 0;

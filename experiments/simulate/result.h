@@ -10,6 +10,10 @@ typedef struct {
     double value, error;
 } Figure;
 
+// The share of `count` trials in which something happened. None or all is taken to be as uncertain as one more or
+// less, so that three standard errors are the rule of three.
+Figure figure_of_share(double occurrences, double count);
+
 typedef struct {
     Figure coverage;
     double width;     // the mean of high - low
@@ -44,6 +48,11 @@ typedef struct {
     size_t function_count;
     FunctionResult functions[];
 } Result;
+
+// Of the trials; 0 where none ran.
+static inline double empty_share(const Result *result) {
+    return result->trials ? (double)result->empty_trials / (double)result->trials : 0;
+}
 
 // The function with the largest RMSE, and that RMSE: simulated where there is one. NAN where neither is known.
 double largest_error(const Result *result, size_t *function);

@@ -165,10 +165,6 @@ static Figure mean_of(double sum, double sum_of_squares, double count) {
     return (Figure){mean, count > 1 ? sqrt(fmax(sum_of_squares / count - square(mean), 0) / (count - 1)) : NAN};
 }
 
-static Figure rate_of(double occurrences, double count) {
-    return mean_of(occurrences, occurrences, count);
-}
-
 static void conclude_function(const Totals *totals, size_t i, FunctionResult *function) {
     double count = (double)totals->with_estimate, unless_none = count > 0 ? 1 : NAN;
     Figure mse = mean_of(row(totals, ERROR_2)[i], row(totals, ERROR_4)[i], count);
@@ -177,7 +173,7 @@ static void conclude_function(const Totals *totals, size_t i, FunctionResult *fu
     function->bias = mean_of(row(totals, ERROR)[i], row(totals, ERROR_2)[i], count);
     function->rmse = (Figure){sqrt(mse.value), mse.value > 0 ? mse.error / (2 * sqrt(mse.value)) : mse.error};
     // A trial without any sample has missed every function.
-    function->missed = rate_of(row(totals, MISSED)[i] + (double)totals->trials - count, (double)totals->trials);
+    function->missed = figure_of_share(row(totals, MISSED)[i] + (double)totals->trials - count, (double)totals->trials);
     function->lowest = totals->lowest.values[i] * unless_none;
     function->highest = -totals->highest.values[i] * unless_none;
     function->two_valued = count >= 10 && function->lowest < function->highest &&
@@ -185,7 +181,7 @@ static void conclude_function(const Totals *totals, size_t i, FunctionResult *fu
     function->example = totals->example[i] * unless_none;
     for (size_t method = 0; method < totals->methods; method++) {
         Interval example = totals->example_intervals[method * totals->functions + i];
-        function->intervals[method] = (IntervalResult){rate_of(method_row(totals, method, COVERED)[i], count),
+        function->intervals[method] = (IntervalResult){figure_of_share(method_row(totals, method, COVERED)[i], count),
                                                        method_row(totals, method, WIDTH)[i] / count,
                                                        method_row(totals, method, UNDECIDED)[i] / count,
                                                        {example.low * unless_none, example.high * unless_none}};

@@ -198,3 +198,28 @@ def test_pooling_as_many_locked_runs_as_advised_meets_the_goal(simprof):
               if row["name"] == "a"]
     met = sum(abs(sum(shares[first:first + runs]) / runs - 0.25) <= 0.1 for first in range(0, len(shares), runs))
     assert met / TRIALS == about_share(0.95, TRIALS)
+
+
+def test_a_coverage_of_none_or_all_still_has_a_monte_carlo_error(simprof):
+    words = ["--sampler", "fixed", "--trials", 50]
+    for function in simprof.json(*words)["results"][0]["functions"]:
+        assert {(each["coverage"], each["coverage_se"]) for each in function["intervals"].values()} == \
+            {(0, 0.02), (1, 0.02)}
+    assert "and 2% in coverage" in " ".join(simprof.text(*words).split())
+    assert "is at most 2% in coverage" in " ".join(simprof.text(*words, "--period", "100us").split())
+
+
+@pytest.mark.parametrize("workload, profiler", [
+    ("threads: [{steps: [{name: left, time: 20ms}]}, {steps: [{name: right, time: 20ms}]}]", "gperftools"),
+    ("steps: [{name: accept, time: 2ms}, {name: request, time: 2ms, threads: 1, fresh: true}]", "async-profiler"),
+    ("steps: [{name: a, time: 3ms, uninterruptible: true}, {name: b, time: 7ms}]", "perf"),
+])
+def test_a_bias_is_not_called_a_lock_for_want_of_trials(simprof, workload, profiler):
+    words = ["--workload", simprof.file("w.yaml", workload), "--profiler", profiler, "--duration", "1s"]
+    few = simprof.json(*words, "--trials", 10)
+    assert few["results"][0]["finding"] == "unclear" and "would tell a lock from a bias" in few["conclusion"]
+    assert simprof.json(*words, "--trials", 200)["results"][0]["finding"] == "biased"
+
+
+def test_theory_knows_a_lock_from_one_trial(simprof):
+    assert simprof.json("--sampler", "fixed", "--trials", 1)["results"][0]["finding"] == "locked"
