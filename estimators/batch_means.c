@@ -27,40 +27,63 @@ static double memory_of(const Timing *timing) {
     return 1 / (1 - (jitter < 0.5 ? fmax(sinc(2 * jitter), SECOND_LOBE) : SECOND_LOBE));
 }
 
+enum { AT_ONCE = HITS_READ_PAST };
+typedef float Floats __attribute__((vector_size(AT_ONCE * sizeof(float)), aligned(4), may_alias));
+typedef int32_t Ints __attribute__((vector_size(AT_ONCE * sizeof(int32_t)), aligned(4), may_alias));
+
 typedef struct {
     size_t functions;
-    float *between, *within, *last, *hits; // by function
-    float excess;                          // the bound's, for each unit of p (1 - p)
+    float *between, *within, *last; // by function, in whole vectors
+    float excess;                   // the bound's, for each unit of p (1 - p)
     float samples, last_samples, differences;
 } Windows;
 
 static Windows windows_start(const Tally *tally, double excess, float *rows) {
-    size_t count = tally->labels->function_count;
-    memset(rows, 0, 4 * count * sizeof *rows);
-    return (Windows){count, rows, rows + count, rows + 2 * count, rows + 3 * count, (float)excess, 0, 0, 0};
+    size_t count = tally->labels->function_count, row = (count + AT_ONCE - 1) / AT_ONCE * AT_ONCE;
+    memset(rows, 0, 3 * row * sizeof *rows);
+    return (Windows){count, rows, rows + row, rows + 2 * row, (float)excess, 0, 0, 0};
 }
 
-INLINE void add_hits(const Windows *windows, const uint64_t *hits) {
-    float *sums = windows->hits;
-#pragma omp simd
-    for (size_t i = 0; i < windows->functions; i++) sums[i] += (float)(int32_t)hits[i];
-}
+// A window that has samples. Its hits are in one or more rows, each of all functions.
+typedef struct {
+    const uint64_t *hits, *end;
+    float samples, per_sample, weight; // the weight is that of its difference from the one before
+} Window;
 
-INLINE void close_window(Windows *windows, float samples) {
-    if (samples == 0) return;
-    float *restrict between = windows->between, *restrict within = windows->within;
-    float *restrict last = windows->last, *restrict hits = windows->hits, excess = windows->excess;
-    float per_sample = 1 / samples, weight = samples * windows->last_samples / (samples + windows->last_samples);
-#pragma omp simd
-    for (size_t i = 0; i < windows->functions; i++) {
-        float share = hits[i] * per_sample, spread = share * (1 - share), change = share - last[i];
-        between[i] += weight * change * change;
-        within[i] += samples * spread * (1 + excess * spread);
-        last[i] = share;
-        hits[i] = 0;
-    }
+INLINE Window next_window(Windows *windows, const uint64_t *hits, size_t rows, float samples) {
+    float weight = samples * windows->last_samples / (samples + windows->last_samples);
     windows->differences += windows->last_samples > 0;
     windows->samples += windows->last_samples = samples;
+    return (Window){hits, hits + rows * windows->functions, samples, 1 / samples, weight};
+}
+
+// A few functions at a time go through all the windows, so that their sums stay in registers.
+INLINE void add_windows(const Windows *windows, const Window *added, size_t count) {
+    typedef uint64_t Longs __attribute__((vector_size(sizeof(Ints)), aligned(8), may_alias));
+    size_t functions = windows->functions;
+    float excess = windows->excess;
+    for (size_t first = 0; first < functions; first += AT_ONCE) {
+        Floats between = *(Floats *)(windows->between + first), within = *(Floats *)(windows->within + first),
+               last = *(Floats *)(windows->last + first);
+        for (const Window *window = added; window < added + count; window++) {
+            Longs low = {0}, high = {0};
+            const uint64_t *row = window->hits;
+            do low += *(const Longs *)(row + first), high += *(const Longs *)(row + first + AT_ONCE / 2);
+            while ((row += functions) < window->end);
+            // A window has under 2^31 samples, so the low halves hold them.
+            enum { LOW = G_BYTE_ORDER == G_BIG_ENDIAN };
+            Ints hits = __builtin_shufflevector((Ints)low, (Ints)high, LOW, LOW + 2, LOW + 4, LOW + 6, LOW + 8,
+                                                LOW + 10, LOW + 12, LOW + 14);
+            Floats share = __builtin_convertvector(hits, Floats) * window->per_sample;
+            Floats spread = share * (1 - share), change = share - last;
+            between += window->weight * change * change;
+            within += window->samples * spread * (1 + excess * spread);
+            last = share;
+        }
+        *(Floats *)(windows->between + first) = between;
+        *(Floats *)(windows->within + first) = within;
+        *(Floats *)(windows->last + first) = last;
+    }
 }
 
 // Student's quantile is slow, and runs repeat their number of windows.
@@ -96,12 +119,11 @@ INLINE void finish(const Windows *windows, const Tally *tally, double memories, 
 WIDE_LOOPS static void measure_windows(const Tally *tally, size_t window, double memory, Confidence confidence,
                                        float *effects) {
     Windows windows = windows_start(tally, 0, effects);
-    uint64_t *hits = (uint64_t *)(void *)(effects + 4 * windows.functions);
+    uint64_t *hits = (uint64_t *)(void *)(windows.last + (windows.last - windows.within));
     for (size_t start = 0; start + window <= tally->run_length; start += window) {
-        memset(hits, 0, windows.functions * sizeof *hits);
-        size_t samples = labels_credit_each(tally->labels, tally->run + start, window, hits);
-        add_hits(&windows, hits);
-        close_window(&windows, (float)samples);
+        memset(hits, 0, (windows.functions + HITS_READ_PAST) * sizeof *hits);
+        size_t samples = tally_credit_run(tally, start, window, hits);
+        if (samples > 0) add_windows(&windows, (Window[]){next_window(&windows, hits, 1, (float)samples)}, 1);
     }
     finish(&windows, tally, (double)window / memory, confidence);
 }
@@ -123,15 +145,16 @@ WIDE_LOOPS static void measure_batches(const Tally *tally, Confidence confidence
     double memory = memory_of(&tally->timing);
     size_t each = (size_t)batches_per_window(&tally->timing, tally->shape), batches = tally->shape.batches;
     Windows windows = windows_start(tally, 2 * (memory - 1) * M_PI * M_PI / 3, effects);
+    Window added[MOST_BATCHES];
+    size_t count = 0;
     // The last window takes the batches left over.
-    for (size_t batch = 0, end; batch < batches;) {
-        float samples = 0;
-        for (end = batch + 2 * each > batches ? batches : batch + each; batch < end; batch++) {
-            add_hits(&windows, tally_batch(tally, batch));
-            samples += (float)tally->batch_samples[batch];
-        }
-        close_window(&windows, samples);
+    for (size_t first = 0, end; first < batches; first = end) {
+        end = first + 2 * each > batches ? batches : first + each;
+        int64_t samples = 0;
+        for (size_t batch = first; batch < end; batch++) samples += (int64_t)tally->batch_samples[batch];
+        if (samples > 0) added[count++] = next_window(&windows, tally_batch(tally, first), end - first, (float)samples);
     }
+    add_windows(&windows, added, count);
     finish(&windows, tally, (double)(each * tally->shape.batch_slots) / (memory - 1), confidence);
 }
 

@@ -6,8 +6,10 @@
 // With fewer windows Student's t is too wide to use, and shorter ones lose most of the variance.
 enum { FEWEST_WINDOWS = 6, MEMORIES_PER_WINDOW = 3 };
 
-// `effects` has room for this many numbers a function, and the first row is the answer.
-enum { EFFECT_ROWS = 8 };
+// `effects` has room for this many numbers, and starts with the answer.
+static inline size_t effects_room(size_t functions) {
+    return 8 * (functions + HITS_READ_PAST);
+}
 
 // Over windows of the kept order, of `window` slots each. Samples stay correlated for `memory` slots.
 void effects_from_order(const Tally *tally, size_t window, double memory, Confidence confidence, float *effects);

@@ -5,7 +5,6 @@
 // Check value: five equal functions with r = 0.4 have a memory of 1.3 samples.
 #include "estimators/order.h"
 
-#include "base/arithmetic.h"
 #include "estimators/stays.h"
 
 // A function with this share may be all that a standing lock sees of a loop that is now and then paused.
@@ -16,33 +15,74 @@
 // much more, for a function of about a tenth of the loop.
 #define BLUR_BY_SCATTER 10
 
-void order_read(Order *order, const Tally *tally, bool wants_memory, Symbol *scratch) {
-    const Sequence *sequence = &order->sequence;
-    sequence_read(&order->sequence, tally, scratch);
-    double samples = (double)tally->samples, slots_each = (double)sequence->length / fmax(sequence->samples, 1);
-    // Beyond 4 sqrt(N) points, a lock is no worse than the noise of independent samples.
-    order->count =
-        find_strides(sequence, MIN((size_t)(4 * sqrt(samples * slots_each)), sequence->length / 4), order->strides);
-    order->first = order->count > 0 && (double)order->strides[0].length < slots_each + 0.5;
-    bool varies = sequence->kinds > 1, strided = order->count > order->first;
-    order->by_phase = varies && !strided && tally->has_phases && phase_decides_label(sequence, tally->phases);
-    bool plain = varies && !strided && !order->by_phase;
+static double slots_each(const Sequence *sequence) {
+    return (double)sequence->length / fmax(sequence->samples, 1);
+}
 
-    double differing = order->first ? order->strides[0].differing : sequence->sill;
-    double commonest = sequence->counts[sequence->commonest] / sequence->samples;
-    bool decides = order->first && differing < sequence->sill * (0.5 + BLUR_BY_SCATTER * tally->timing.scatter);
-    Stays stays = (wants_memory ? varies : plain) && (order->first || commonest >= DOMINANT) ? measure_stays(sequence)
-                                                                                             : (Stays){0};
-    bool are_long = stays.typical > LONG_STAY * sqrt(samples);
-    order->agreement = 1 - differing;
-    order->one_function = !varies || (are_long && commonest >= DOMINANT);
-    order->mixed = plain && !decides && commonest <= 0.5;
-    // Under scatter, neighbours that seem independent may be a weak lock, which only the windows can show.
-    order->own_stays = plain && !are_long && (order->first ? stays.memoryless : tally->timing.scatter == 0);
+static double commonest_share(const Sequence *sequence) {
+    return sequence->counts[sequence->commonest] / sequence->samples;
+}
+
+static double neighbours_differing(const Order *order) {
+    return order->first ? order->strides[0].differing : order->sequence.sill;
+}
+
+// Whether one sample says much of the next.
+static bool neighbour_decides(const Order *order, const Tally *tally) {
+    return order->first &&
+           order->strides[0].differing < order->sequence.sill * (0.5 + BLUR_BY_SCATTER * tally->timing.scatter);
+}
+
+// Returns whether the labels vary, but neither with a longer stride nor with their phase.
+static bool read_patterns(Order *order, const Tally *tally, size_t most_strides) {
+    const Sequence *sequence = &order->sequence;
+    sequence_read(&order->sequence, tally);
+    // Beyond 4 sqrt(N) points, a lock is no worse than the noise of independent samples.
+    size_t longest = MIN((size_t)(4 * sqrt((double)tally->samples * slots_each(sequence))), sequence->length / 4);
+    order->count = find_strides(sequence, longest, most_strides, order->strides);
+    order->first = order->count > 0 && (double)order->strides[0].length < slots_each(sequence) + 0.5;
+    bool unstrided = sequence->kinds > 1 && order->count == order->first;
+    bool by_phase = unstrided && tally->has_phases && phase_decides_label(sequence, tally->phases);
+    bool plain = unstrided && !by_phase;
+    order->neighbours =
+        (Neighbours){1 - neighbours_differing(order), by_phase,
+                     .mixed = plain && !neighbour_decides(order, tally) && commonest_share(sequence) <= 0.5};
+    return plain;
+}
+
+static Stays stays_of(const Order *order, Symbol *scratch) {
+    const Sequence *sequence = &order->sequence;
+    bool has_stays = sequence->kinds > 1 && (order->first || commonest_share(sequence) >= DOMINANT);
+    return has_stays ? measure_stays(sequence, scratch) : (Stays){0};
+}
+
+static bool are_long(Stays stays, const Tally *tally) {
+    return stays.typical > LONG_STAY * sqrt((double)tally->samples);
+}
+
+// Under scatter, neighbours that seem independent may be a weak lock, which only the windows can show.
+static bool are_own(Stays stays, const Order *order, const Tally *tally) {
+    return !are_long(stays, tally) && (order->first ? stays.memoryless : tally->timing.scatter == 0);
+}
+
+Neighbours order_neighbours(const Tally *tally, Symbol *scratch) {
+    Order order;
+    // Of two strides, one is longer than the neighbours'.
+    if (read_patterns(&order, tally, 2)) order.neighbours.own_stays = are_own(stays_of(&order, scratch), &order, tally);
+    return order.neighbours;
+}
+
+void order_read(Order *order, const Tally *tally, Symbol *scratch) {
+    const Sequence *sequence = &order->sequence;
+    bool plain = read_patterns(order, tally, MOST_STRIDES), decides = neighbour_decides(order, tally);
+    Stays stays = stays_of(order, scratch);
+    order->neighbours.own_stays = plain && are_own(stays, order, tally);
+    order->one_function = sequence->kinds <= 1 || (are_long(stays, tally) && commonest_share(sequence) >= DOMINANT);
     if (order->one_function)
         order->memory = INFINITY;
-    else if (order->first && (decides || commonest > 0.5))
-        order->memory = fmax(stays.typical * slots_each / 2, decides ? order->strides[0].range : 0);
+    else if (decides || (order->first && commonest_share(sequence) > 0.5))
+        order->memory =
+            fmax(stays.typical * slots_each(sequence) / 2, decides ? stride_range(sequence, order->strides) : 0);
     else
-        order->memory = square((1 - differing / sequence->sill) / (1 - sequence->sill)) / M_PI;
+        order->memory = square((1 - neighbours_differing(order) / sequence->sill) / (1 - sequence->sill)) / M_PI;
 }

@@ -3,17 +3,25 @@
 
 #include "estimators/variogram.h"
 
+// Why neighbouring samples are alike.
+typedef struct {
+    double agreement; // how often they are
+    bool by_phase;    // a sample's place in the timer's period decides its label
+    bool mixed;       // no function has half, and one sample says little of the next: slow changes are the program's
+    bool own_stays;   // nothing shows but the program's own random steps
+} Neighbours;
+
 typedef struct {
     Sequence sequence;
+    Neighbours neighbours;
     Stride strides[MOST_STRIDES];
     size_t first, count; // the strides beyond neighbours are from `first` on
-    double agreement;    // of neighbours
     double memory;       // for which neighbours stay alike, in slots
-    bool by_phase;       // a sample's place in the timer's period decides its label
     bool one_function;   // nearly all of the run is long stays in one
-    bool mixed;          // no function has half, and one sample says little of the next: slow changes are the program's
-    bool own_stays;      // nothing shows but the program's own random steps
 } Order;
 
-// `scratch` has a byte for each slot. Without `wants_memory`, `memory` and `one_function` may be left wrong.
-void order_read(Order *order, const Tally *tally, bool wants_memory, Symbol *scratch);
+// `scratch` has room for the run's symbols.
+void order_read(Order *order, const Tally *tally, Symbol *scratch);
+
+// That part alone, which is less work.
+Neighbours order_neighbours(const Tally *tally, Symbol *scratch);

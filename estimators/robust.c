@@ -39,7 +39,8 @@ TallyShape robust_shape(const Timing *timing, double slots, bool order_is_cheap)
 }
 
 float *robust_scratch_new(const Tally *tally) {
-    return g_malloc(EFFECT_ROWS * tally->labels->function_count * sizeof(float) + tally->shape.run_capacity + 1);
+    return g_malloc0(effects_room(tally->labels->function_count) * sizeof(float) + tally->shape.run_capacity +
+                     SYMBOLS_READ_PAST);
 }
 
 // For a timing that keeps its phase too long for batches to show it.
@@ -48,35 +49,36 @@ static void measure_order(const Tally *tally, const Order *order, Confidence con
     const Sequence *sequence = &order->sequence;
     double length = (double)sequence->length, delivered = sequence->samples / length;
     double slots = (double)tally->samples / delivered, longest_memory = length / (FEWEST_WINDOWS * MEMORIES_PER_WINDOW);
-    double memory = order->by_phase && tally->timing.scatter > 0 ? INFINITY : order->memory;
+    double memory = order->neighbours.by_phase && tally->timing.scatter > 0 ? INFINITY : order->memory;
     if (memory > longest_memory) {
         found->most_samples = fmax(slots / memory / 2 - 1, 1);
         found->sign = MAX(found->sign, SIGN_STAYS);
-        found->standing = order->one_function || order->by_phase;
-    } else if (!order->own_stays && order->count == order->first) {
+        found->standing = order->one_function || order->neighbours.by_phase;
+    } else if (!order->neighbours.own_stays && order->count == order->first) {
         found->margin = HIDING_ROOM * memory / slots;
     }
 
     double unit = 1;
     bool repeats = false;
     for (const Stride *stride = order->strides + order->first; stride < order->strides + order->count; stride++) {
-        double q = (double)stride->length, memories = slots / stride->range;
-        if (stride->range <= longest_memory) memory = fmax(memory, stride->range);
+        double q = (double)stride->length, range = stride_range(sequence, stride), memories = slots / range;
+        if (range <= longest_memory) memory = fmax(memory, range);
         if (q <= longest_memory) unit = q, repeats = stride->differing == 0;
         // A longer stride shows that the samples have spread over more points than this one's.
-        if (stride + 1 < order->strides + order->count && isfinite(stride->range)) continue;
+        if (stride + 1 < order->strides + order->count && isfinite(range)) continue;
         // Each further pair of edges that a function has in the loop adds the variance of one toss of a coin.
-        double more_edges = fmax(stride->edges / (double)sequence->kinds - 1, 0);
-        double spacings = stride->range <= longest_memory
+        double more_edges = fmax(stride_edges(stride) / (double)sequence->kinds - 1, 0);
+        double spacings = range <= longest_memory
                               ? HIDING_ROOM / memories
                               : sqrt((1 + square(confidence.z) * more_edges) / fmax(memories / 2, 1));
         if (spacings / q / delivered > found->margin && isinf(found->most_samples))
-            *found = (Dependence){INFINITY,    spacings / q / delivered, isinf(stride->range),
+            *found = (Dependence){INFINITY,    spacings / q / delivered, isinf(range),
                                   SIGN_STRIDE, stride->length,           1 - stride->differing};
     }
 
     // Whole strides keep the loop's own swing out of the differences. Many functions make short windows slow.
-    double shortest = order->mixed && tally->timing.rule != TIMING_GRID ? FEWEST_SAMPLES / delivered : sqrt(slots);
+    double shortest =
+        order->neighbours.mixed && tally->timing.rule != TIMING_GRID ? FEWEST_SAMPLES / delivered : sqrt(slots);
     double window = fmax(fmax(shortest, (double)tally->labels->function_count / 32), MEMORIES_PER_WINDOW * memory);
     window = fmin(ceil(window / unit), floor(length / FEWEST_WINDOWS / unit)) * unit;
     if (window >= 1 && !repeats && isinf(found->most_samples))
@@ -101,12 +103,17 @@ Dependence robust_measure(const Tally *tally, Confidence confidence, float *scra
     for (size_t i = 0; ordered && i < functions; i++) above_cap |= scratch[i] > WEAK_LOCK_EFFECT;
     if (!ordered || randomised || (batched && !above_cap)) return INDEPENDENT;
 
+    Symbol *symbols = (Symbol *)(scratch + effects_room(functions));
     Order order;
-    order_read(&order, tally, !batched, (Symbol *)(scratch + EFFECT_ROWS * functions));
-    LockSign sign = order.mixed ? SIGN_NONE : order.by_phase ? SIGN_PHASE : SIGN_STAYS;
-    Dependence found = {INFINITY, .sign = sign, .stride = 1, .agreement = order.agreement};
+    if (batched)
+        order.neighbours = order_neighbours(tally, symbols);
+    else
+        order_read(&order, tally, symbols);
+    Neighbours neighbours = order.neighbours;
+    LockSign sign = neighbours.mixed ? SIGN_NONE : neighbours.by_phase ? SIGN_PHASE : SIGN_STAYS;
+    Dependence found = {INFINITY, .sign = sign, .stride = 1, .agreement = neighbours.agreement};
     if (!batched && order.sequence.samples > 0) measure_order(tally, &order, confidence, &found, scratch);
-    for (size_t i = 0; order.own_stays && i < functions; i++) scratch[i] = MIN(scratch[i], WEAK_LOCK_EFFECT);
+    for (size_t i = 0; neighbours.own_stays && i < functions; i++) scratch[i] = MIN(scratch[i], WEAK_LOCK_EFFECT);
     return found;
 }
 

@@ -8,8 +8,6 @@
 // Check value: a 50% function under a random walk of 0.15 loops a sample has r = 0.53 and a ratio of 1.44.
 #include "estimators/stays.h"
 
-#include "base/arithmetic.h"
-
 #include <string.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -26,88 +24,103 @@
 // Below this share of a Markov chain's variance, stays are as regular as a creeping lock's.
 #define REGULAR 0.05
 
-enum { PART = 4096, WORD = 64, BEHIND = 2 };
+enum { WORD = 64 };
 
-typedef struct {
-    int64_t stays[SYMBOL_COUNT];
-    int64_t squares; // of the lengths of the stays that have ended
-    int64_t changes_over_two;
-    int64_t samples, stay_start;
-} StayCounts;
-
-// Bit i is set where symbols[i] differs from the one `lag` before.
-INLINE uint64_t changes_in_word(const Symbol *symbols, size_t lag) {
-    uint64_t changes = 0;
+// Bit i is set where a stay ends with symbols[i].
+INLINE uint64_t ends_in_word(const Symbol *symbols) {
+    uint64_t ends = 0;
 #ifdef __SSE2__
 #pragma GCC unroll 4
     for (size_t i = 0; i < WORD; i += sizeof(__m128i)) {
         __m128i same = _mm_cmpeq_epi8(_mm_loadu_si128((const void *)(symbols + i)),
-                                      _mm_loadu_si128((const void *)(symbols + i - lag)));
-        changes |= (uint64_t)(uint16_t)~_mm_movemask_epi8(same) << i;
+                                      _mm_loadu_si128((const void *)(symbols + i + 1)));
+        ends |= (uint64_t)(uint16_t)~_mm_movemask_epi8(same) << i;
     }
 #else
-    for (size_t i = 0; i < WORD; i++) changes |= (uint64_t)(symbols[i] != (symbols - lag)[i]) << i;
+    for (size_t i = 0; i < WORD; i++) ends |= (uint64_t)(symbols[i] != symbols[i + 1]) << i;
 #endif
-    return changes;
+    return ends;
 }
 
-// The BEHIND symbols before these can be read, and so can a word after them.
-WIDE_LOOPS static void count_part(const Symbol *symbols, size_t length, StayCounts *counts) {
-    int64_t start = counts->stay_start - counts->samples, squares = 0, over_two = 0;
+// A sample's age is how many came before it in its stay. Eight samples with given ends, and no stay open, have these.
+typedef struct {
+    uint8_t ages;     // their sum
+    uint8_t in_first; // how many are in the first stay
+    uint8_t next_age; // of the sample after them
+    int8_t unbroken;  // -1 where no stay ends, and otherwise 0
+} Eight;
+
+static const Eight *eights_by_ends(void) {
+    static Eight eights[256];
+    static gsize made;
+    if (!g_once_init_enter(&made)) return eights;
+    for (unsigned ends = 0; ends < G_N_ELEMENTS(eights); ends++) {
+        Eight *eight = &eights[ends];
+        *eight = (Eight){.in_first = __builtin_ctz(ends | 0x80) + 1, .unbroken = ends ? 0 : -1};
+        for (size_t i = 0; i < 8; i++) {
+            eight->ages += eight->next_age;
+            eight->next_age = ends >> i & 1 ? 0 : eight->next_age + 1;
+        }
+    }
+    g_once_init_leave(&made, 1);
+    return eights;
+}
+
+// The sum of the squares of the stays' lengths, which is that of 2 age + 1 over the samples.
+static double squared_stays(const Symbol *symbols, size_t length) {
+    const Eight *eights = eights_by_ends();
+    int64_t age = 0, ages = 0;
     for (size_t word = 0; word < length; word += WORD) {
-        uint64_t used = length - word < WORD ? ((uint64_t)1 << (length - word)) - 1 : UINT64_MAX;
-        over_two += __builtin_popcountll(changes_in_word(symbols + word, 2) & used);
-        for (uint64_t changes = changes_in_word(symbols + word, 1) & used; changes; changes &= changes - 1) {
-            int64_t place = (int64_t)word + __builtin_ctzll(changes);
-            counts->stays[symbols[place]]++;
-            squares += (place - start) * (place - start);
-            start = place;
-        }
-    }
-    counts->squares += squares;
-    counts->changes_over_two += over_two;
-    counts->stay_start = counts->samples + start;
-    counts->samples += (int64_t)length;
-}
-
-static void count_stays(const Sequence *sequence, const bool *skipped, StayCounts *counts) {
-    bool skips = sequence->samples < (double)sequence->length;
-    for (size_t symbol = 0; symbol < SYMBOL_BLANK; symbol++) skips |= skipped[symbol] & (sequence->counts[symbol] > 0);
-    Symbol kept[BEHIND + PART + WORD] = {SYMBOL_BLANK, SYMBOL_BLANK};
-    for (size_t done = 0, part; (part = MIN(sequence->length - done, PART)) > 0; done += part) {
-        const Symbol *symbols = sequence->symbols + done;
-        size_t length = skips ? 0 : part;
-        memcpy(kept + BEHIND, symbols, length);
+        // Past the last sample, stays of one add no age.
+        uint64_t ends = ends_in_word(symbols + word) | (length - word > WORD ? 0 : UINT64_MAX << (length - word - 1));
 #pragma GCC unroll 8
-        for (size_t i = length; i < part; i++) {
-            Symbol symbol = symbols[i];
-            kept[BEHIND + length] = symbol;
-            length += !skipped[symbol];
+        for (size_t i = 0; i < WORD; i += 8) {
+            const Eight *eight = &eights[(uint8_t)(ends >> i)];
+            ages += eight->ages + age * eight->in_first;
+            age = (age & eight->unbroken) + eight->next_age;
         }
-        count_part(kept + BEHIND, length, counts);
-        memmove(kept, kept + length, BEHIND);
     }
-    counts->squares += (counts->samples - counts->stay_start) * (counts->samples - counts->stay_start);
+    return (double)(2 * ages + (int64_t)length);
 }
 
-Stays measure_stays(const Sequence *sequence) {
-    bool skipped[SYMBOL_COUNT];
+// Marks the strays, if they are few enough together. Returns whether any slot is one, or blank.
+static bool mark_strays(const Sequence *sequence, bool *skipped) {
     double strays = 0;
-    for (size_t symbol = 0; symbol < SYMBOL_COUNT; symbol++) {
+    for (size_t symbol = 0; symbol < sequence->alphabet; symbol++) {
         skipped[symbol] = sequence->counts[symbol] < MOST_STRAYS_EACH * sequence->samples;
         strays += skipped[symbol] ? sequence->counts[symbol] : 0;
     }
-    for (size_t symbol = 0; strays > MOST_STRAYS * sequence->samples && symbol < SYMBOL_BLANK; symbol++)
-        skipped[symbol] = false;
+    bool too_many = strays > MOST_STRAYS * sequence->samples;
+    if (too_many) memset(skipped, false, sequence->alphabet);
+    skipped[SYMBOL_BLANK] = true;
+    return (strays > 0 && !too_many) || sequence_has_blanks(sequence);
+}
 
-    StayCounts counts = {0};
-    count_stays(sequence, skipped, &counts);
+static size_t copy_unskipped(const Symbol *symbols, size_t length, const bool *skipped, Symbol *kept) {
+    size_t count = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < length; i++) {
+        Symbol symbol = symbols[i];
+        kept[count] = symbol;
+        count += !skipped[symbol];
+    }
+    return count;
+}
 
-    double squares = (double)counts.squares, variance = squares;
+Stays measure_stays(const Sequence *sequence, Symbol *scratch) {
+    bool skipped[SYMBOL_COUNT], skips = mark_strays(sequence, skipped);
+    const Symbol *symbols = skips ? scratch : sequence->symbols;
+    size_t length = skips ? copy_unskipped(sequence->symbols, sequence->length, skipped, scratch) : sequence->length;
+    uint32_t repeats[SYMBOL_COUNT];
+    symbols_count_repeats(symbols, length, sequence->alphabet, repeats);
+    // The first two samples start stays too.
+    double changes_over_two = symbols_compare(symbols, length, 2, false).differing + (double)MIN(length, 2);
+
+    double squares = squared_stays(symbols, length), variance = squares;
     double stays = 0, markov_variance = 0, markov_over_two = 0, most = 0, next_most = 0;
-    for (size_t symbol = 0; symbol < SYMBOL_BLANK; symbol++) {
-        if (counts.stays[symbol] == 0) continue;
-        double count = (double)counts.stays[symbol], mean = sequence->counts[symbol] / count;
+    for (size_t symbol = 0; symbol < sequence->alphabet; symbol++) {
+        if (skipped[symbol] || sequence->counts[symbol] == 0) continue;
+        double count = sequence->counts[symbol] - repeats[symbol], mean = sequence->counts[symbol] / count;
         stays += count;
         next_most = fmax(next_most, fmin(most, count));
         most = fmax(most, count);
@@ -115,7 +128,7 @@ Stays measure_stays(const Sequence *sequence) {
         markov_variance += count * mean * (mean - 1);
         markov_over_two += count * (2 - 1 / mean / (1 - sequence->counts[symbol] / sequence->samples));
     }
-    double shortfall = (markov_over_two - (double)counts.changes_over_two) / stays;
+    double shortfall = (markov_over_two - changes_over_two) / stays;
     double correlation = 1 - stays / sequence->samples / sequence->sill;
     // A lock that a pause shifts changes its label only by way of that pause, which then has every other stay.
     bool paused = 2 * most + 1 >= stays && 1.1 * next_most + 1 < most;

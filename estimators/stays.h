@@ -9,7 +9,8 @@ typedef struct {
     bool memoryless; // stays end at random, as a program's steps do and a lock's do not
 } Stays;
 
-Stays measure_stays(const Sequence *sequence);
+// `scratch` has room for the sequence's symbols.
+Stays measure_stays(const Sequence *sequence, Symbol *scratch);
 
 // Whether a sample's place within the timer's period decides its label, as it does on a loop of that period.
 bool phase_decides_label(const Sequence *sequence, const uint8_t *phases);

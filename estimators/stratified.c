@@ -13,8 +13,6 @@
 
 #include <string.h>
 
-enum { BLOCK = 1024 };
-
 // Credits the functions that two different stacks share. `marks` is 0 between calls.
 static void credit_shared(const Labels *labels, Label first, Label second, uint64_t *repeats, uint64_t *marks) {
     labels_credit(labels, first, 1, marks);
@@ -28,22 +26,25 @@ void effects_from_changes(const Tally *tally, float *scratch) {
     size_t functions = labels->function_count, all_by_blanks = 0;
     uint64_t *repeats = memset(scratch + 2 * functions, 0, 3 * functions * sizeof *repeats);
     uint64_t *by_blanks = repeats + functions, *marks = by_blanks + functions;
-    Label *run = tally->run, repeated[BLOCK];
-    run[tally->run_length] = run[0];
-    for (size_t start = 0, count; (count = MIN(tally->run_length - start, BLOCK)) > 0; start += count) {
-#pragma omp simd
-        for (size_t i = 0; i < count; i++)
-            repeated[i] = run[start + i] | -(Label)(run[start + i] != run[start + i + 1]);
-        labels_credit_each(labels, repeated, count, repeats);
+    // Where each label has its own symbol, most repeats are counted in vectors, and few slots need a visit.
+    size_t length = tally->run_length;
+    bool counted = !tally->run_labels, visits_all = !counted || labels->inclusive || tally->samples < length;
+    if (counted) {
+        uint32_t counts[SYMBOL_COUNT];
+        symbols_count_repeats(tally->run, length, labels->count, counts);
+        labels_credit_all(labels, counts, repeats);
     }
-    for (size_t i = 0; (labels->inclusive || tally->samples < tally->run_length) && i < tally->run_length; i++) {
-        if (run[i] == run[i + 1]) continue;
-        bool by_blank = MAX(run[i], run[i + 1]) == LABEL_NONE;
-        all_by_blanks += by_blank;
-        if (by_blank)
-            labels_credit(labels, MIN(run[i], run[i + 1]), 1, by_blanks);
-        else
-            credit_shared(labels, run[i], run[i + 1], repeats, marks);
+    for (size_t i = visits_all ? 0 : length - 1; i < length; i++) {
+        bool wraps = i + 1 == length;
+        Label first = tally_label_at(tally, i), second = tally_label_at(tally, wraps ? 0 : i + 1);
+        if (first == second) {
+            if (first != LABEL_NONE && (!counted || wraps)) labels_credit(labels, first, 1, repeats);
+        } else if (MAX(first, second) == LABEL_NONE) {
+            all_by_blanks++;
+            labels_credit(labels, MIN(first, second), 1, by_blanks);
+        } else if (labels->inclusive) {
+            credit_shared(labels, first, second, repeats, marks);
+        }
     }
     for (size_t i = 0; i < functions; i++) {
         double hits = (double)tally->hits[i], share = hits / (double)tally->samples;

@@ -7,29 +7,29 @@
 
 #include "samples/tally.h"
 
-// A label in one byte. Beyond 255 labels some share a symbol, and match by chance at every lag alike.
-typedef uint8_t Symbol;
-enum { SYMBOL_BLANK = 255, SYMBOL_COUNT = 256 };
-
 // The slots of a tally whose order was kept.
 typedef struct {
     const Symbol *symbols;
     size_t length;
     double samples;
-    double counts[SYMBOL_COUNT];
-    size_t kinds; // of symbol that occur
+    size_t alphabet;
+    uint32_t counts[SYMBOL_COUNT]; // of the alphabet's symbols
+    size_t kinds;                  // of symbol that occur
     Symbol commonest;
     double sill; // how often independent samples would differ
 } Sequence;
 
-// `scratch` has a byte for each slot.
-void sequence_read(Sequence *sequence, const Tally *tally, Symbol *scratch);
+void sequence_read(Sequence *sequence, const Tally *tally);
+
+static inline bool sequence_has_blanks(const Sequence *sequence) {
+    return sequence->samples < (double)sequence->length;
+}
 
 typedef struct {
     size_t length;    // q, in slots
-    double differing; // the share of samples that differ from the one q later
-    double edges;     // about how many times the label changes round the loop
-    double range;     // the slots in which a sub-series moves on to its neighbour's place; INFINITY if it never does
+    double changes;   // how many samples differ from the one q later
+    double differing; // the same as a share
+    double before;    // that share at the stride before, or the sill
 } Stride;
 
 // A pattern must stand out by this many, since hundreds of lags are tried.
@@ -37,8 +37,16 @@ typedef struct {
 
 enum { MOST_STRIDES = 32 };
 
-// The strides up to `longest`, shortest first. Returns their number.
-size_t find_strides(const Sequence *sequence, size_t longest, Stride *strides);
+// The `most` shortest strides up to `longest`. Returns their number.
+size_t find_strides(const Sequence *sequence, size_t longest, size_t most, Stride *strides);
+
+// About how many times the label changes round the loop.
+static inline double stride_edges(const Stride *stride) {
+    return (stride->before - stride->differing) * (double)stride->length;
+}
+
+// The slots in which a sub-series moves on to its neighbour's place; INFINITY if it never does.
+double stride_range(const Sequence *sequence, const Stride *stride);
 
 // About how many nanoseconds that takes; see sim/work.h.
 double strides_work(double length, double longest, double sill);

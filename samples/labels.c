@@ -4,11 +4,6 @@
 #include "base/units.h"
 
 #define MOST_INCLUSIVE_FRAMES 2e8
-// So few labels are quicker to look for one by one, in vectors.
-// So few labels are counted in the bytes of one word.
-enum { MOST_PACKED_LABELS = 8, MOST_PACKED_HITS = 248 };
-static const uint64_t PACKED_HIT[UINT8_MAX + 1] = {1,          1ULL << 8,  1ULL << 16, 1ULL << 24,
-                                                   1ULL << 32, 1ULL << 40, 1ULL << 48, 1ULL << 56};
 
 bool labels_check_frames(const Stacks *stacks, const bool *visible, GError **error) {
     g_autofree uint32_t *depths = g_new0(uint32_t, stacks_count(stacks));
@@ -85,23 +80,20 @@ bool label_credits(const Labels *labels, Label label, size_t function) {
     return false;
 }
 
-size_t labels_credit_each(const Labels *labels, const Label *each, size_t count, uint64_t *by_function) {
-    size_t credited = 0;
-    const Labels copy = *labels; // which the compiler knows that no store can change
-    if (copy.count > MOST_PACKED_LABELS) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++)
-            if (G_LIKELY(each[i] != LABEL_NONE)) labels_credit(&copy, each[i], 1, by_function), credited++;
-        return credited;
+WIDE_LOOPS static uint64_t add_counts(const uint32_t *counts, size_t length, uint64_t *sums) {
+    uint64_t total = 0;
+#pragma omp simd reduction(+ : total)
+    for (size_t i = 0; i < length; i++) {
+        sums[i] += counts[i];
+        total += counts[i];
     }
-    for (size_t part; (part = MIN(count, MOST_PACKED_HITS)) > 0; count -= part, each += part) {
-        uint64_t packed = 0;
-#pragma GCC unroll 8
-        for (size_t i = 0; i < part; i++) packed += PACKED_HIT[(uint8_t)each[i]];
-        for (Label label = 0; label < copy.count; label++, packed >>= 8) {
-            labels_credit(&copy, label, packed & UINT8_MAX, by_function);
-            credited += packed & UINT8_MAX;
-        }
-    }
-    return credited;
+    return total;
+}
+
+uint64_t labels_credit_all(const Labels *labels, const uint32_t *counts, uint64_t *by_function) {
+    if (!labels->inclusive) return add_counts(counts, labels->count, by_function);
+    uint64_t total = 0;
+    for (Label label = 0; label < labels->count; total += counts[label++])
+        if (counts[label]) labels_credit(labels, label, counts[label], by_function);
+    return total;
 }

@@ -40,5 +40,5 @@ static inline void labels_credit(const Labels *labels, Label label, uint64_t amo
 
 bool label_credits(const Labels *labels, Label label, size_t function);
 
-// Credits each of `count` labels once, and returns how many were not LABEL_NONE.
-size_t labels_credit_each(const Labels *labels, const Label *each, size_t count, uint64_t *by_function);
+// Credits each label with its count, and returns their sum.
+uint64_t labels_credit_all(const Labels *labels, const uint32_t *counts, uint64_t *by_function);

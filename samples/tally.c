@@ -19,9 +19,10 @@ Tally *tally_new(const Labels *labels, Timing timing, TallyShape shape) {
                      .shape = shape,
                      .log = sample_log_new(true),
                      .phases = g_malloc0(shape.run_capacity + 1),
-                     .hits = g_new0(uint64_t, labels->function_count + 1),
-                     .batch_hits = g_new0(uint64_t, shape.batches * labels->function_count + 1),
-                     .run = g_new(Label, shape.run_capacity + 1)};
+                     .hits = g_new0(uint64_t, labels->function_count + HITS_READ_PAST),
+                     .batch_hits = g_new0(uint64_t, shape.batches * labels->function_count + HITS_READ_PAST),
+                     .run = g_malloc0(shape.run_capacity + RUN_SLACK),
+                     .run_labels = labels->count > alphabet_of(labels) ? g_new(Label, shape.run_capacity + 1) : NULL};
     return tally;
 }
 
@@ -30,6 +31,7 @@ void tally_free(Tally *tally) {
     g_free(tally->hits);
     g_free(tally->batch_hits);
     g_free(tally->run);
+    g_free(tally->run_labels);
     g_free(tally->phases);
     g_array_unref(tally->log.samples);
     g_free(tally);
@@ -45,18 +47,57 @@ void tally_clear(Tally *tally) {
 
 void tally_add_at(Tally *tally, Label label, double time_ns) {
     const Timing *timing = &tally->timing;
-    size_t capacity = tally->shape.run_capacity;
     double turn_ns = timing->tick_ns > 0 ? timing->tick_ns : timing->period_ns;
     // Any other long gap is a timer that paused with its program, and lost no turn.
     double turns = (time_ns - tally->last_time_ns) / turn_ns;
     if (turns > 1.5 && turns < MOST_BLANKS && (timing->tick_ns > 0 || timing->rule == TIMING_FIXED) &&
         is_whole_turns(turns) && tally->run_length > 0)
-        for (long blanks = lround(turns) - 1; blanks > 0 && tally->run_length < capacity; blanks--)
-            tally->run[tally->run_length++] = LABEL_NONE;
+        for (long blanks = lround(turns) - 1; blanks > 0; blanks--) tally_record_one(tally, LABEL_NONE);
     tally->phases[tally->run_length] = (uint8_t)(int64_t)(256 * time_ns / turn_ns);
     tally->has_phases = true;
     tally->last_time_ns = time_ns;
     tally_add(tally, label);
+}
+
+WIDE_LOOPS static void write_run(const Label *labels, size_t count, Label blank, Symbol *run, Label *run_labels) {
+    if (run_labels) {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            run[i] = symbol_of(run_labels[i] = labels[i] == blank ? LABEL_NONE : labels[i]);
+        return;
+    }
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) run[i] = (Symbol)labels[i] == (Symbol)blank ? SYMBOL_BLANK : (Symbol)labels[i];
+}
+
+void tally_record(Tally *tally, const Label *labels, size_t count, Label blank) {
+    count = MIN(count, tally_run_room(tally));
+    write_run(labels, count, blank, tally->run + tally->run_length,
+              tally->run_labels ? tally->run_labels + tally->run_length : NULL);
+    tally->run_length += count;
+}
+
+void tally_repeat_run(Tally *tally, size_t cycle, size_t count) {
+    size_t first = tally->run_length - cycle;
+    for (size_t part; (part = MIN(count, tally->run_length - first)) > 0; count -= part, tally->run_length += part) {
+        memcpy(tally->run + tally->run_length, tally->run + first, part);
+        if (tally->run_labels)
+            memcpy(tally->run_labels + tally->run_length, tally->run_labels + first, part * sizeof(Label));
+    }
+}
+
+size_t tally_credit_run(const Tally *tally, size_t first, size_t count, uint64_t *by_function) {
+    const Labels labels = *tally->labels; // which the compiler knows that no store can change
+    if (!tally->run_labels) {
+        uint32_t counts[SYMBOL_COUNT];
+        symbols_count(tally->run + first, count, labels.count, counts);
+        return labels_credit_all(&labels, counts, by_function);
+    }
+    size_t samples = 0;
+#pragma GCC unroll 4
+    for (const Label *label = tally->run_labels + first, *end = label + count; label < end; label++)
+        if (G_LIKELY(*label != LABEL_NONE)) labels_credit(&labels, *label, 1, by_function), samples++;
+    return samples;
 }
 
 static inline uint64_t whole_count(const SplitCount *count) {
@@ -88,17 +129,22 @@ void tally_take_counts(Tally *tally, size_t batch, SplitCount *counts) {
     memset(counts, 0, labels * sizeof *counts);
 }
 
-WIDE_LOOPS static void add_hits(uint64_t *hits, const uint64_t *more, size_t functions) {
-#pragma omp simd
-    for (size_t i = 0; i < functions; i++) hits[i] += more[i];
+WIDE_LOOPS static void add_up_batches(const uint64_t *batch_hits, size_t batches, size_t functions, uint64_t *hits) {
+    typedef uint64_t Four __attribute__((vector_size(HITS_READ_PAST / 2 * sizeof(uint64_t)), aligned(8), may_alias));
+    for (size_t first = 0; first < functions; first += HITS_READ_PAST) {
+        Four low = {0}, high = {0};
+#pragma GCC unroll 4
+        for (size_t batch = 0; batch < batches; batch++) {
+            const Four *row = (const Four *)(batch_hits + batch * functions + first);
+            low += row[0], high += row[1];
+        }
+        *(Four *)(hits + first) = low, ((Four *)(hits + first))[1] = high;
+    }
 }
 
 void tally_finish(Tally *tally) {
-    size_t functions = tally->labels->function_count;
-    uint64_t *hits = memcpy(tally->hits, tally->batch_hits, functions * sizeof(uint64_t));
-    tally->samples = tally->batch_samples[0];
-    for (size_t batch = 1; batch < tally->shape.batches; batch++) {
-        add_hits(hits, tally_batch(tally, batch), functions);
-        tally->samples += tally->batch_samples[batch];
-    }
+    add_up_batches(tally->batch_hits, tally->shape.batches, tally->labels->function_count, tally->hits);
+    uint64_t samples = 0;
+    for (size_t batch = 0; batch < tally->shape.batches; batch++) samples += tally->batch_samples[batch];
+    tally->samples = samples;
 }

@@ -3,8 +3,13 @@
 #pragma once
 
 #include "samples/sample_log.h"
+#include "samples/symbols.h"
 
 enum { MOST_BATCHES = MOST_STAGGERED_TIMERS };
+// Hits are read in vectors, up to this many past the last.
+enum { HITS_READ_PAST = 8 };
+// A kernel may write whole blocks of symbols, up to this many past the run's capacity.
+enum { RUN_SLACK = 4096 };
 
 // What to keep beyond each function's hits. A slot is a sampler's turn, whether or not it delivers a sample.
 typedef struct {
@@ -30,7 +35,8 @@ typedef struct {
     uint64_t *hits; // by function; with `samples`, set by tally_finish
     uint64_t batch_samples[MOST_BATCHES];
     uint64_t *batch_hits; // read through tally_batch
-    Label *run;           // the first slots in order, LABEL_NONE where one gave no sample
+    Symbol *run;          // the first slots in order, blank where one gave no sample
+    Label *run_labels;    // the same, where labels share symbols; otherwise NULL
     size_t run_length;
     uint8_t *phases; // of the run, in 256ths of the period
     bool has_phases;
@@ -73,6 +79,32 @@ static inline void tally_choose_timer(Tally *tally, size_t timer) {
     if (tally->shape.batch_slots == UINT64_MAX) tally->open_batch = timer;
 }
 
+static inline size_t tally_run_room(const Tally *tally) {
+    return tally->shape.run_capacity - tally->run_length;
+}
+
+// Adds to the run while that has room, and leaves the hits alone.
+static inline void tally_record_one(Tally *tally, Label label) {
+    if (tally_run_room(tally) == 0) return;
+    if (tally->run_labels) tally->run_labels[tally->run_length] = label;
+    tally->run[tally->run_length++] = symbol_of(label);
+}
+
+// The same for many, in which `blank` stands for LABEL_NONE.
+void tally_record(Tally *tally, const Label *labels, size_t count, Label blank);
+
+// Adds `count` slots to the run, which has room, by going round its last `cycle` again.
+void tally_repeat_run(Tally *tally, size_t cycle, size_t count);
+
+static inline Label tally_label_at(const Tally *tally, size_t slot) {
+    return tally->run_labels                  ? tally->run_labels[slot]
+           : tally->run[slot] == SYMBOL_BLANK ? LABEL_NONE
+                                              : tally->run[slot];
+}
+
+// Credits `count` slots of the run from `first`, and returns how many had a sample.
+size_t tally_credit_run(const Tally *tally, size_t first, size_t count, uint64_t *by_function);
+
 // Adds the next slot.
 static inline void tally_add(Tally *tally, Label label) {
     if (tally->open_slots++ == tally->shape.batch_slots && tally->open_batch + 1 < tally->shape.batches) {
@@ -80,7 +112,7 @@ static inline void tally_add(Tally *tally, Label label) {
         tally->open_slots = 1;
     }
     tally_add_hits(tally, tally->open_batch, label, 1);
-    if (tally->run_length < tally->shape.run_capacity) tally->run[tally->run_length++] = label;
+    tally_record_one(tally, label);
 }
 
 // Adds a sample with its phase, after a blank slot for each turn of a steady timer that passed without one. Under a

@@ -8,8 +8,6 @@
 #include "sim/kernels/kernels.h"
 #include "sim/kernels/sorted_phases.h"
 
-#include <string.h>
-
 // What each way costs, in visits to a sample.
 enum { VISITS_PER_EUCLID_ARC = 250, VISITS_PER_SEARCHED_ARC = 6, VISITS_PER_SORTED_PHASE = 10 };
 enum { MOST_SORTED_PHASES = 1 << 17, VISITS_PER_POLL = 1 << 24, BLOCK = 2048 };
@@ -84,7 +82,7 @@ WIDE_LOOPS static void read_block(const Progression *samples, uint64_t first, si
 static void count_by_visiting(const Progression *samples, uint64_t first, uint64_t end) {
     for (size_t count; (count = MIN(end - first, BLOCK)) > 0; first += count) {
         read_block(samples, first, count);
-        phase_table_record_run(samples->table, samples->kernel->labels, count, 1, samples->tally);
+        tally_record(samples->tally, samples->kernel->labels, count, samples->table->dropped);
         phase_table_count_labels(samples->kernel->labels, count, 1, samples->counts);
     }
 }
@@ -93,17 +91,15 @@ static void count_by_visiting(const Progression *samples, uint64_t first, uint64
 static void record_run(const Progression *samples, uint64_t slots) {
     Tally *tally = samples->tally;
     Time circle = guide_length(&samples->table->guide);
-    size_t start = tally->run_length, length = MIN(slots, tally->shape.run_capacity - start), done = 0;
+    size_t length = MIN(slots, tally_run_room(tally));
     if (length == 0) return;
     // After this many samples the position is back where it started.
     size_t distinct = MIN(length, circle / greatest_common_divisor(circle, samples->step));
-    for (size_t count; (count = MIN(distinct - done, BLOCK)) > 0; done += count) {
+    for (size_t done = 0, count; (count = MIN(distinct - done, BLOCK)) > 0; done += count) {
         read_block(samples, done, count);
-        phase_table_record_run(samples->table, samples->kernel->labels, count, 1, tally);
+        tally_record(tally, samples->kernel->labels, count, samples->table->dropped);
     }
-    Label *run = tally->run + start;
-    for (; done < length; done *= 2) memcpy(run + done, run, MIN(done, length - done) * sizeof *run);
-    tally->run_length = start + length;
+    tally_repeat_run(tally, distinct, length - distinct);
 }
 
 // Sorted phases serve one step and about one number of slots, so they are made once going without has cost as much.
@@ -175,10 +171,9 @@ static bool count_timer(FixedKernel *kernel, Trial *trial, const PhaseWindow *wi
 static void record_merged_run(Trial *trial, const PhaseWindow *window) {
     Tally *tally = trial->tally;
     Schedule *schedule = &trial->schedule;
-    for (tally->run_length = 0; tally->run_length < tally->shape.run_capacity && schedule->due < window->length;
-         schedule_next(schedule))
-        tally->run[tally->run_length++] =
-            phase_table_to_label(window->table, phase_table_label_at(window->table, window->start + schedule->due));
+    for (tally->run_length = 0; tally_run_room(tally) > 0 && schedule->due < window->length; schedule_next(schedule))
+        tally_record_one(tally, phase_table_to_label(
+                                    window->table, phase_table_label_at(window->table, window->start + schedule->due)));
 }
 
 bool fixed_kernel_run(FixedKernel *kernel, Trial *trial, const PhaseWindow *window) {

@@ -163,7 +163,21 @@ static void count_above(const int32_t *phases, size_t rows, const Arc *arcs, siz
         if (i + left == arc_count) count_some(phases, rows, arcs + i, left, above + i * WIDTH);
 }
 
+// Rows are taken four at a time, and may run three past the last.
+static void read_by_comparing(const int32_t *phases, size_t rows, const Arc *arcs, size_t arc_count, Label *labels) {
+    for (size_t row = 0; row < rows; row += 4) {
+        const Ints *four = (const Ints *)phases + row;
+        Bits first = arcs[0].label + (Bits){0}, read[4] = {first, first, first, first};
+        for (const Arc *arc = arcs; arc + 1 < arcs + arc_count; arc++)
+#pragma GCC unroll 4
+            for (size_t i = 0; i < 4; i++) read[i] ^= (Bits)(four[i] > arc->last_phase) & (arc[0].label ^ arc[1].label);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++) ((Bits *)labels)[row + i] = read[i];
+    }
+}
+
 extern const StepLanes G_PASTE(STEP_LANES_, LANES_NAME);
 
 const Lanes G_PASTE(LANES_, LANES_NAME) = {
-    G_STRINGIFY(LANES_NAME), WIDTH, draw, place, count_above, place_and_count, &G_PASTE(STEP_LANES_, LANES_NAME)};
+    G_STRINGIFY(LANES_NAME),          WIDTH, draw, place, count_above, read_by_comparing, place_and_count,
+    &G_PASTE(STEP_LANES_, LANES_NAME)};

@@ -39,6 +39,8 @@ typedef struct {
     void (*place)(const Placing *placing, const Draws *next, size_t rows, int32_t *block, int32_t *phases);
     // above[i * width + l] is how many in lane l are past the end of arcs[i].
     void (*count_above)(const int32_t *phases, size_t rows, const Arc *arcs, size_t arc_count, int32_t *above);
+    // Each phase's label, by comparing it with every arc's end.
+    void (*read_by_comparing)(const int32_t *phases, size_t rows, const Arc *arcs, size_t arc_count, Label *labels);
     // The same as `place`, but it looks the phases up and counts them. That leaves the vector units idle, so the
     // placing and drawing come almost free. With `by_lane`, each lane has LANE_COUNTS counts of its own.
     void (*place_and_count)(const Placing *placing, const Draws *next, size_t rows, int32_t *block,

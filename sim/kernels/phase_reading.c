@@ -64,58 +64,24 @@ size_t phase_table_read(const PhaseTable *table, const int32_t *phases, size_t c
     return doubts;
 }
 
-WIDE_LOOPS static void blend_labels(const Arc *arcs, size_t arc_count, const int32_t *phases, size_t count,
-                                    Label *labels) {
-    Label first = arcs[0].label, second = arcs[arc_count > 1].label;
-    int32_t first_end = arcs[0].last_phase;
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) labels[i] = phases[i] > first_end ? second : first;
-    for (size_t arc = 1; arc + 1 < arc_count; arc++) {
-        Label change = arcs[arc + 1].label - arcs[arc].label;
-        int32_t end = arcs[arc].last_phase;
-#pragma omp simd
-        for (size_t i = 0; i < count; i++) labels[i] += phases[i] > end ? change : 0;
-    }
-}
-
-void phase_table_read_few(const PhaseTable *table, const int32_t *phases, size_t count, Label *labels) {
-    blend_labels(table->arcs, table->count, phases, count, labels);
-}
-
-INLINE void copy_to_run(const Label *labels, size_t count, size_t stride, PhaseTable table, Label *run) {
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) run[i] = phase_table_to_label(&table, labels[i * stride]);
-}
-
-void phase_table_record_run(const PhaseTable *table, const Label *labels, size_t count, size_t stride, Tally *tally) {
-    count = MIN(count, tally->shape.run_capacity - tally->run_length);
-    if (stride == 1) // compiled apart, in vectors
-        copy_to_run(labels, count, 1, *table, tally->run + tally->run_length);
-    else
-        copy_to_run(labels, count, stride, *table, tally->run + tally->run_length);
-    tally->run_length += count;
-}
-
-// Squares of four rows are transposed in vectors.
-void phase_table_record_four(const PhaseTable *table, const Label *labels, size_t count, size_t stride, Tally *tally) {
+// Squares of four rows and lanes are transposed in vectors.
+void order_lanes(const Label *labels, size_t rows, size_t width, size_t lanes, Label *ordered) {
     typedef Label Four __attribute__((vector_size(4 * sizeof(Label)), aligned(4), may_alias));
-    Label *run = tally->run + tally->run_length, dropped = table->dropped;
-    size_t row = 0;
-    for (; row + 4 <= count; row += 4, labels += 4 * stride) {
-        Four a = *(const Four *)labels, b = *(const Four *)(labels + stride), c = *(const Four *)(labels + 2 * stride),
-             d = *(const Four *)(labels + 3 * stride);
-        Four upper[2] = {__builtin_shufflevector(a, b, 0, 4, 1, 5), __builtin_shufflevector(a, b, 2, 6, 3, 7)};
-        Four lower[2] = {__builtin_shufflevector(c, d, 0, 4, 1, 5), __builtin_shufflevector(c, d, 2, 6, 3, 7)};
+    for (size_t first = 0; first < lanes; first += 4, ordered += 4 * rows)
+        for (size_t next = 0; next < rows; next += 4) {
+            // The last square may overlap the one before.
+            size_t row = MIN(next, rows - 4);
+            const Label *corner = labels + row * width + first;
+            Four a = *(const Four *)corner, b = *(const Four *)(corner + width),
+                 c = *(const Four *)(corner + 2 * width), d = *(const Four *)(corner + 3 * width);
+            Four upper[2] = {__builtin_shufflevector(a, b, 0, 4, 1, 5), __builtin_shufflevector(a, b, 2, 6, 3, 7)};
+            Four lower[2] = {__builtin_shufflevector(c, d, 0, 4, 1, 5), __builtin_shufflevector(c, d, 2, 6, 3, 7)};
 #pragma GCC unroll 4
-        for (size_t lane = 0; lane < 4; lane++) {
-            Four four = lane % 2 ? __builtin_shufflevector(upper[lane / 2], lower[lane / 2], 2, 3, 6, 7)
-                                 : __builtin_shufflevector(upper[lane / 2], lower[lane / 2], 0, 1, 4, 5);
-            *(Four *)(run + lane * count + row) = four | (Four)(four == dropped);
+            for (size_t lane = 0; lane < 4; lane++)
+                *(Four *)(ordered + lane * rows + row) =
+                    lane % 2 ? __builtin_shufflevector(upper[lane / 2], lower[lane / 2], 2, 3, 6, 7)
+                             : __builtin_shufflevector(upper[lane / 2], lower[lane / 2], 0, 1, 4, 5);
         }
-    }
-    for (size_t lane = 0; lane < 4; lane++)
-        copy_to_run(labels + lane, count - row, stride, *table, run + lane * count + row);
-    tally->run_length += 4 * count;
 }
 
 void phase_table_count_labels(const Label *labels, size_t count, size_t stride, SplitCount *counts) {

@@ -12,15 +12,8 @@ enum { PHASE_TABLE_LISTED_AT_ONCE = 8 };
 size_t phase_table_read(const PhaseTable *table, const int32_t *phases, size_t count, Label *labels,
                         uint32_t *doubtful);
 
-// The same labels, by comparing each phase with every arc's end. That is quicker for so few arcs.
-enum { MOST_BLENDED_ARCS = 8 };
-void phase_table_read_few(const PhaseTable *table, const int32_t *phases, size_t count, Label *labels);
-
-// Adds labels, `stride` apart, to the tally's run, while that has room.
-void phase_table_record_run(const PhaseTable *table, const Label *labels, size_t count, size_t stride, Tally *tally);
-
-// The same for four neighbouring lanes, one after another. The run must have room.
-void phase_table_record_four(const PhaseTable *table, const Label *labels, size_t count, size_t stride, Tally *tally);
+// Copies the first `lanes` lanes of a block, one after another, and perhaps three more. It has four rows or more.
+void order_lanes(const Label *labels, size_t rows, size_t width, size_t lanes, Label *ordered);
 
 // Counts are by the phase table's labels, `dropped` included.
 void phase_table_count_labels(const Label *labels, size_t count, size_t stride, SplitCount *counts);

@@ -12,19 +12,21 @@
 enum { BLOCK_STEPS = 1536, MOST_PASSES = 512, MOST_ENTRIES = 1 << 14, ROUNDS_PER_POLL = 1 << 10 };
 // Even samples need no table, so only the sum of a block's ranks limits how many are taken at once.
 enum { MOST_EVEN = 1 << 22 };
+G_STATIC_ASSERT(MOST_DUE + LONGEST_WRITE <= RUN_SLACK);
 
 struct StepKernel {
     DueTimes due;
-    Label run[MOST_DUE + 2 * STEP_ROW] __attribute__((aligned(64)));
+    Label run[MOST_DUE + LONGEST_WRITE] __attribute__((aligned(64)));
     double totals[MOST_PASSES], starts[MOST_PASSES + STEP_ROW]; // by pass
     PassTable table;
     size_t columns, most_passes;
-    double *times;  // by column and pass: lengths, and then ends
-    int32_t *ranks; // by clocked column and pass
-    int32_t *masks; // by depth and pass: whether the optional steps so far all run
-    size_t clocked; // the columns in which the sampler's clock runs
-    size_t *column; // by clocked column
-    Label *labels;  // likewise
+    double *times;     // by column and pass: lengths, and then ends
+    int32_t *ranks;    // by clocked column and pass
+    int32_t *masks;    // by depth and pass: whether the optional steps so far all run
+    size_t clocked;    // the columns in which the sampler's clock runs
+    size_t *column;    // by clocked column
+    Label *labels;     // likewise
+    uint32_t *symbols; // likewise, in each byte
 };
 
 // Where a trial has got to.
@@ -75,10 +77,12 @@ StepKernel *step_kernel_new(const IndexedTimeline *timeline) {
     memset(kernel->masks, -1, passes * sizeof(int32_t));
     kernel->column = g_new(size_t, columns);
     kernel->labels = g_new(Label, columns);
+    kernel->symbols = g_new(uint32_t, columns);
     for (size_t column = 0; column < columns; column++) {
         uint32_t activity = g_array_index(kernel->table.activities, uint32_t, column);
         if (!counter_ticks(timeline->counter, workload_activity(timeline->workload, activity), 1)) continue;
         kernel->column[kernel->clocked] = column;
+        kernel->symbols[kernel->clocked] = symbol_of(timeline->sample_label[activity]) * 0x01010101U;
         kernel->labels[kernel->clocked++] = timeline->sample_label[activity];
     }
     return kernel;
@@ -92,6 +96,7 @@ void step_kernel_free(StepKernel *kernel) {
     g_aligned_free(kernel->masks);
     g_free(kernel->column);
     g_free(kernel->labels);
+    g_free(kernel->symbols);
     g_aligned_free(kernel);
 }
 
@@ -211,12 +216,15 @@ static void count_hits(const Merge *merge, Passes passes, int32_t taken) {
 static void record_run(const Merge *merge, Passes passes, size_t taken) {
     StepKernel *kernel = merge->kernel;
     Tally *tally = merge->trial->tally;
-    RankedPasses ranked = {kernel->ranks + passes.first, kernel->labels, kernel->clocked, kernel->most_passes,
+    RankedPasses ranked = {kernel->ranks + passes.first, kernel->clocked, kernel->most_passes,
                            passes.end - passes.first};
-    merge->lanes->write_run(&ranked, kernel->run);
-    size_t kept = MIN(taken, tally->shape.run_capacity - tally->run_length);
-    memcpy(tally->run + tally->run_length, kernel->run, kept * sizeof(Label));
-    tally->run_length += kept;
+    if (tally->run_labels) {
+        merge->lanes->write_run(&ranked, kernel->labels, sizeof(Label), kernel->run);
+        tally_record(tally, kernel->run, taken, LABEL_NONE);
+    } else {
+        merge->lanes->write_run(&ranked, kernel->symbols, sizeof(Symbol), tally->run + tally->run_length);
+        tally->run_length += MIN(taken, tally_run_room(tally));
+    }
 }
 
 // Finds when the next samples are due, from the block's start. Returns the time of the last.
@@ -244,7 +252,7 @@ static bool take_samples(Merge *merge, size_t *from) {
     double gap = (double)cadence->gap;
     double left = kernel->starts[merge->passes] - (double)(origin + cadence_offset(cadence, merge->index, merge->x));
     if (left <= 0) return false;
-    bool even = cadence->draw == DRAW_NONE, records = tally->run_length < tally->shape.run_capacity;
+    bool even = cadence->draw == DRAW_NONE, records = tally_run_room(tally) > 0;
     double likely = left / gap + 2 + 2 * cadence->sd / gap * sqrt(left / gap);
     size_t count = round_up_to_rows((size_t)MIN(likely, even && !records ? MOST_EVEN : MOST_DUE));
     double first = (double)(origin + (Time)merge->index * cadence->gap), last = find_due_times(merge, first, count);

@@ -239,31 +239,38 @@ static uint32_t sum_ranks(const int32_t *ranks, size_t count, int32_t low, int32
     return sums[COUNTS - 1];
 }
 
-// Each step writes whole vectors of its label, so that few need a branch. The next step overwrites the excess.
-INLINE void write_in_vectors(RankedPasses passes, size_t at_once, Label *run) {
-    size_t rank = 0;
+// Each step writes `bytes` at once, so that few need a branch. The next step overwrites the excess.
+INLINE void write_in_vectors(RankedPasses passes, const uint32_t *words, size_t size, size_t bytes, char *run) {
+    size_t place = 0;
     for (const int32_t *ranks = passes.ranks; ranks < passes.ranks + passes.count; ranks++)
+#pragma GCC unroll 2
         for (size_t column = 0; column < passes.columns; column++) {
-            size_t end = (uint32_t)ranks[column * passes.stride];
-            Counts labels = passes.labels[column] + (Counts){0};
+            size_t end = size * (uint32_t)ranks[column * passes.stride];
+            Counts row = words[column] + (Counts){0};
             do {
 #pragma GCC unroll 8
-                for (size_t i = 0; i < at_once; i += COUNTS)
-                    memcpy(run + rank + i, &labels, MIN(at_once, COUNTS) * sizeof(Label));
-            } while (G_UNLIKELY((rank += at_once) < end));
-            rank = end;
+                for (size_t i = 0; i < bytes; i += sizeof row) memcpy(run + place + i, &row, MIN(bytes, sizeof row));
+            } while (G_UNLIKELY((place += bytes) < end));
+            place = end;
         }
 }
 
-static void write_run(const RankedPasses *passes, Label *run) {
-    size_t samples = passes->ranks[(passes->columns - 1) * passes->stride + passes->count - 1];
+INLINE void write_in_size(const RankedPasses *passes, const uint32_t *words, size_t size, void *run) {
+    size_t bytes = size * passes->ranks[(passes->columns - 1) * passes->stride + passes->count - 1];
     size_t steps = passes->columns * passes->count;
-    if (2 * samples < steps)
-        write_in_vectors(*passes, 4, run);
-    else if (samples < 5 * steps)
-        write_in_vectors(*passes, STEP_ROW, run);
+    if (bytes < 2 * steps)
+        write_in_vectors(*passes, words, size, 16, run);
+    else if (bytes < 16 * steps)
+        write_in_vectors(*passes, words, size, 64, run);
     else
-        write_in_vectors(*passes, 2 * (size_t)STEP_ROW, run);
+        write_in_vectors(*passes, words, size, LONGEST_WRITE, run);
+}
+
+static void write_run(const RankedPasses *passes, const uint32_t *words, size_t size, void *run) {
+    if (size == 1)
+        write_in_size(passes, words, 1, run);
+    else
+        write_in_size(passes, words, sizeof *words, run);
 }
 
 const StepLanes G_PASTE(STEP_LANES_, LANES_NAME) = {draw_chances, draw_lengths,   wait_for_period, add_up,

@@ -5,10 +5,9 @@
 #pragma once
 
 #include "base/numbered_draws.h"
-#include "samples/labels.h"
 #include "sim/samplers/cadence.h"
 
-enum { STEP_ROW = 16, MOST_DUE = 2048, SAMPLES_PER_CELL = 6, MOST_CELLS = MOST_DUE / 4 };
+enum { STEP_ROW = 16, MOST_DUE = 2048, SAMPLES_PER_CELL = 6, MOST_CELLS = MOST_DUE / 4, LONGEST_WRITE = 128 };
 
 // When some consecutive samples are due, with a guide table for finding a time among them.
 typedef struct {
@@ -23,7 +22,6 @@ typedef struct {
 
 typedef struct {
     const int32_t *ranks; // by column, `stride` apart, and pass
-    const Label *labels;  // by column
     size_t columns, stride, count;
 } RankedPasses;
 
@@ -46,6 +44,7 @@ typedef struct {
     void (*rank_evenly)(double first, double gap, double samples, const double *ends, size_t count, int32_t *ranks);
     // The sum of the ranks, each brought within `low` and `high`.
     uint32_t (*sum_ranks)(const int32_t *ranks, size_t count, int32_t low, int32_t high);
-    // The label of each sample in the passes, in order. It may write 2 STEP_ROW past the last.
-    void (*write_run)(const RankedPasses *passes, Label *run);
+    // Writes `size` bytes for each sample in the passes, in order, by repeating its column's word. It may write
+    // LONGEST_WRITE bytes past the last.
+    void (*write_run)(const RankedPasses *passes, const uint32_t *words, size_t size, void *run);
 } StepLanes;

@@ -5,6 +5,8 @@
 // 3. The lanes turn their sums into phases, and count them.
 #include "sim/kernels/kernels.h"
 
+#include <string.h>
+
 enum { BLOCKS_PER_POLL = 1 << 12, HALF_TURN = INT32_MIN };
 // Counting by arc pays where a batch has this many samples for each.
 enum { FEWEST_SAMPLES_PER_ARC = 3 };
@@ -13,6 +15,7 @@ struct VectorKernel {
     int32_t block[(MOST_ROWS + SPARE_ROWS) * MOST_LANES] __attribute__((aligned(64)));
     int32_t phases[MOST_ROWS * MOST_LANES];
     Label labels[MOST_ROWS * MOST_LANES]; // of the phases, where they have been read
+    Label ordered[MOST_ROWS * MOST_LANES];
     uint32_t doubtful[MOST_ROWS * MOST_LANES + PHASE_TABLE_LISTED_AT_ONCE];
     SplitCount *lane_counts; // made when first needed; all 0 between uses
     SplitCount *arc_counts;  // likewise
@@ -30,6 +33,7 @@ typedef struct {
     const PhaseTable *table; // the window's, or the same by arc
     const Schedule *schedule;
     Tally *tally;
+    bool compares;        // with each arc's end, and so has no use for `counts`
     SplitCount *counts;   // not yet in the tally
     size_t counted_batch; // where they will go
     size_t width;
@@ -119,11 +123,13 @@ static void take_counts(const Scan *scan, size_t batch, SplitCount *counts) {
 }
 
 // How many lanes, from `lane` on, count toward the same batch. Closes the batch before where that is full.
-static size_t open_batch_at(Scan *scan, size_t lane) {
+INLINE size_t open_batch_at(Scan *scan, size_t lane) {
     VectorKernel *kernel = scan->kernel;
     size_t last = scan->tally->shape.batches - 1, chunk = scan->chunk + lane;
-    if (scan->counted_batch < last && chunk == (scan->counted_batch + 1) * kernel->chunks_per_batch)
-        take_counts(scan, scan->counted_batch++, scan->counts);
+    if (scan->counted_batch < last && chunk == (scan->counted_batch + 1) * kernel->chunks_per_batch) {
+        if (!scan->compares) take_counts(scan, scan->counted_batch, scan->counts);
+        scan->counted_batch++;
+    }
     size_t left = scan->used - lane;
     return scan->counted_batch < last ? MIN((scan->counted_batch + 1) * kernel->chunks_per_batch - chunk, left) : left;
 }
@@ -136,17 +142,23 @@ static void count_by_comparing(Scan *scan) {
     for (size_t row = scan->last_rows; row < rows; row++) kernel->phases[row * width + used - 1] = INT32_MIN;
     int32_t above[MOST_COMPARED_ARCS * MOST_LANES] __attribute__((aligned(64)));
     scan->schedule->lanes->count_above(kernel->phases, rows, table->arcs, last, above);
+    memset(above + last * width, 0, sizeof(int32_t[MOST_LANES]));
+    const Labels labels = *scan->tally->labels; // which the compiler knows that no store can change
     for (size_t first = 0, end; first < used; first = end) {
         end = first + open_batch_at(scan, first);
-        uint32_t left = (end - first - 1) * rows + rows_of(scan, end - 1);
-        for (size_t arc = 0; arc < last; arc++) {
-            uint32_t beyond = 0;
+        uint64_t *hits = tally_batch(scan->tally, scan->counted_batch);
+        uint32_t left = (end - first - 1) * rows + rows_of(scan, end - 1), samples = left;
+        for (size_t arc = 0; arc <= last; arc++) {
+            uint32_t beyond = above[arc * width + first];
 #pragma GCC unroll 8
-            for (size_t lane = first; lane < end; lane++) beyond += above[arc * width + lane];
-            scan->counts[table->arcs[arc].label].halves[0] += left - beyond;
+            for (size_t lane = first + 1; lane < end; lane++) beyond += above[arc * width + lane];
+            if (table->arcs[arc].label == table->dropped)
+                samples -= left - beyond;
+            else
+                labels_credit(&labels, table->arcs[arc].label, left - beyond, hits);
             left = beyond;
         }
-        scan->counts[table->arcs[last].label].halves[0] += left;
+        scan->tally->batch_samples[scan->counted_batch] += samples;
     }
 }
 
@@ -171,13 +183,9 @@ static void count_by_looking_up(Scan *scan, bool already_read) {
 }
 
 static void record_run(const Scan *scan) {
-    size_t rows = scan->kernel->rows, lane = 0;
-    for (; lane + 4 < scan->used + (scan->last_rows == rows) &&
-           scan->tally->run_length + 4 * rows <= scan->tally->shape.run_capacity;
-         lane += 4)
-        phase_table_record_four(scan->table, scan->kernel->labels + lane, rows, scan->width, scan->tally);
-    for (; lane < scan->used; lane++)
-        phase_table_record_run(scan->table, scan->kernel->labels + lane, rows_of(scan, lane), scan->width, scan->tally);
+    VectorKernel *kernel = scan->kernel;
+    order_lanes(kernel->labels, kernel->rows, scan->width, scan->used, kernel->ordered);
+    tally_record(scan->tally, kernel->ordered, (scan->used - 1) * kernel->rows + scan->last_rows, scan->table->dropped);
 }
 
 static Draws next_draws(const Scan *scan) {
@@ -210,14 +218,14 @@ static bool scan_block(Scan *scan) {
     bool open = anchor_lanes(scan);
     if (scan->used == 0) return false;
     Draws next = next_draws(scan);
-    bool records = scan->tally->run_length < scan->tally->shape.run_capacity;
-    bool compares = table->count <= MOST_COMPARED_ARCS,
-         reads = records || (!compares && phase_table_wants_reading(table));
+    bool records = tally_run_room(scan->tally) > 0;
+    bool compares = scan->compares, reads = records || (!compares && phase_table_wants_reading(table));
     if (!open || compares || reads || !count_in_one_pass(scan, &next)) {
         scan->schedule->lanes->place(&kernel->placing, open ? &next : NULL, kernel->rows, kernel->block,
                                      kernel->phases);
-        if (reads && table->count <= MOST_BLENDED_ARCS)
-            phase_table_read_few(table, kernel->phases, kernel->rows * scan->width, kernel->labels);
+        if (reads && compares)
+            scan->schedule->lanes->read_by_comparing(kernel->phases, kernel->rows, table->arcs, table->count,
+                                                     kernel->labels);
         else if (reads)
             phase_table_read(table, kernel->phases, kernel->rows * scan->width, kernel->labels, kernel->doubtful);
         if (records) record_run(scan);
@@ -243,6 +251,7 @@ bool vector_kernel_run(VectorKernel *kernel, Trial *trial, const PhaseWindow *wi
                  .table = window->table,
                  .schedule = schedule,
                  .tally = trial->tally,
+                 .compares = window->table->count <= MOST_COMPARED_ARCS,
                  .counts = window->counts,
                  .width = schedule->lanes->width,
                  .limit = window->length - schedule->origin,
@@ -250,7 +259,8 @@ bool vector_kernel_run(VectorKernel *kernel, Trial *trial, const PhaseWindow *wi
                  .index = schedule->index + 1};
     const PhaseTable *by_arc = window->table->by_arc;
     TallyShape shape = trial->tally->shape;
-    if (by_arc && shape.run_capacity == 0 && shape.batch_slots >= FEWEST_SAMPLES_PER_ARC * by_arc->count) {
+    if (by_arc && !scan.compares && shape.run_capacity == 0 &&
+        shape.batch_slots >= FEWEST_SAMPLES_PER_ARC * by_arc->count) {
         if (!kernel->arc_counts) kernel->arc_counts = g_new0(SplitCount, by_arc->count + 1);
         scan.table = by_arc;
         scan.counts = kernel->arc_counts;
@@ -263,6 +273,6 @@ bool vector_kernel_run(VectorKernel *kernel, Trial *trial, const PhaseWindow *wi
         if (blocks % BLOCKS_PER_POLL == 0 && callbacks->keep_going)
             going = callbacks->keep_going(callbacks->context,
                                           (double)scan.index * (double)schedule->cadence.gap / (double)scan.limit);
-    take_counts(&scan, scan.counted_batch, scan.counts);
+    if (!scan.compares) take_counts(&scan, scan.counted_batch, scan.counts);
     return going;
 }

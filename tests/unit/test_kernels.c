@@ -69,7 +69,8 @@ static double compare_trial(const Rig *a, const Rig *b, uint64_t trial, uint64_t
         assert_int_equal(a->runner->true_ticks[i] * scale, b->runner->true_ticks[i]);
     for (size_t i = 0; i < functions; i++) differences += fabs((double)first->hits[i] - (double)second->hits[i]);
     assert_int_equal(first->run_length, second->run_length);
-    for (size_t i = 0; i < first->run_length; i++) differences += first->run[i] != second->run[i];
+    for (size_t i = 0; i < first->run_length; i++)
+        differences += first->run[i] != second->run[i] || tally_label_at(first, i) != tally_label_at(second, i);
     return differences;
 }
 

@@ -200,7 +200,7 @@ static void needless_work_is_not_done(G_GNUC_UNUSED void **state) {
 // Up to 1,023 lags are compared one by one. More are worked out from the edges, where those are few.
 static void edges_give_the_strides_that_comparing_does(G_GNUC_UNUSED void **state) {
     enum { LENGTH = 20000 };
-    g_autofree Symbol *symbols = g_new(Symbol, LENGTH);
+    g_autofree Symbol *symbols = g_new0(Symbol, LENGTH + SYMBOLS_READ_PAST);
     for (int blanks = 0; blanks < 2; blanks++) {
         Sequence sequence = {.symbols = symbols, .length = LENGTH, .kinds = 2, .sill = 0.4};
         for (size_t i = 0; i < LENGTH; i++) {
@@ -209,8 +209,8 @@ static void edges_give_the_strides_that_comparing_does(G_GNUC_UNUSED void **stat
             sequence.samples += symbols[i] != SYMBOL_BLANK;
         }
         Stride compared[MOST_STRIDES], by_edges[MOST_STRIDES];
-        size_t count = find_strides(&sequence, 1023, compared);
-        require(count >= 2 && find_strides(&sequence, 1024, by_edges) == count);
+        size_t count = find_strides(&sequence, 1023, MOST_STRIDES, compared);
+        require(count >= 2 && find_strides(&sequence, 1024, MOST_STRIDES, by_edges) == count);
         for (size_t i = 0; i < count; i++) {
             assert_int_equal(by_edges[i].length, compared[i].length);
             assert_near(by_edges[i].differing, compared[i].differing, 0);
