@@ -1,6 +1,9 @@
-// A sequential test (Wald 1945) in blocks that double. A lag is ruled out once the pairs so far differ STANDARD_ERRORS
-// more often than the limit allows. That trusts them to be typical, as they are where a run repeats.
+// A sequential test (Wald 1945) on a random sample of the pairs, in blocks that double. A lag is ruled out once they
+// differ STANDARD_ERRORS more often than the limit allows. The sample is from the whole run, since a lock can come and
+// go, and it is the same every time.
 #include "estimators/lag_screen.h"
+
+#include "base/numbered_draws.h"
 
 #include <string.h>
 
@@ -16,10 +19,12 @@ enum { FIRST_BLOCK = 128, LONGEST_PART = 4 * FIRST_BLOCK };
 
 // Four slots are put in every lane, and compared with a row of later ones. Lane j is then 4 j further on than lane 0.
 INLINE void compare_part(LagScreen *screen, size_t slots, bool has_blanks) {
-    const Symbol *symbols = screen->sequence->symbols + screen->compared, *end = symbols + slots;
+    const Symbol *start = screen->sequence->symbols;
+    size_t first = screen->first, places = screen->sequence->length - first - SCREENED_LAGS - 2;
     SymbolRow absent[LAG_GROUPS] = {{0}}, alike[LAG_GROUPS] = {{0}};
 #pragma GCC unroll 2
-    for (const Symbol *later = symbols + screen->first; symbols < end; symbols += 4, later += 4) {
+    for (uint32_t draw = screen->compared / 4, end = draw + slots / 4; draw < end; draw++) {
+        const Symbol *symbols = start + (numbered_bits(0, draw) * places >> 32), *later = symbols + first;
         int32_t four;
         memcpy(&four, symbols, sizeof four);
         SymbolRow earlier = (SymbolRow)(four + (LagCounts){0});
@@ -43,16 +48,13 @@ INLINE size_t next_block(const LagScreen *screen) {
     return screen->compared + FIRST_BLOCK;
 }
 
-// Returns whether the run had room for the block.
-INLINE bool compare_block(LagScreen *screen) {
-    size_t end = screen->compared + next_block(screen);
-    if (end + screen->first + SCREENED_LAGS > screen->sequence->length) return false;
-    for (size_t part; (part = MIN(end - screen->compared, LONGEST_PART)) > 0;)
+INLINE void compare_block(LagScreen *screen) {
+    for (size_t end = screen->compared + next_block(screen), part;
+         (part = MIN(end - screen->compared, LONGEST_PART)) > 0;)
         if (sequence_has_blanks(screen->sequence))
             compare_part(screen, part, true);
         else
             compare_part(screen, part, false);
-    return true;
 }
 
 // Bit k is the lag `first` + k.
@@ -83,12 +85,13 @@ INLINE Verdicts judge(const LagScreen *screen, float limit) {
 WIDE_LOOPS static size_t next_possible(LagScreen *screen, size_t lag, size_t longest, float limit) {
     while (lag <= longest) {
         if (screen->compared == 0 || lag >= screen->first + SCREENED_LAGS) {
+            if (lag + SCREENED_LAGS + FIRST_BLOCK > screen->sequence->length) return lag;
             screen->first = lag;
             screen->compared = 0;
 #pragma GCC unroll 4
             for (size_t group = 0; group < LAG_GROUPS; group++)
                 screen->pairs[group] = screen->differing[group] = (LagCounts){0};
-            if (!compare_block(screen)) return lag;
+            compare_block(screen);
         }
         Verdicts verdicts = judge(screen, limit);
         uint32_t possible = verdicts.possible & UINT32_MAX << (lag - screen->first);
@@ -97,8 +100,9 @@ WIDE_LOOPS static size_t next_possible(LagScreen *screen, size_t lag, size_t lon
         // Another block is worth it where comparing the doubtful lags over the whole run would be more work.
         size_t doubtful = __builtin_popcount(possible & verdicts.over);
         if (!(verdicts.over >> (lag - screen->first) & 1) ||
-            doubtful * screen->sequence->length <= SCREENED_LAGS * next_block(screen) || !compare_block(screen))
+            doubtful * screen->sequence->length <= SCREENED_LAGS * next_block(screen))
             return lag;
+        compare_block(screen);
     }
     return lag;
 }

@@ -1,4 +1,4 @@
-// Rules out lags at which the variogram is high, many at a time and from the start of the run alone.
+// Rules out lags at which the variogram is high, many at a time and from a small sample of the run.
 #pragma once
 
 #include "estimators/variogram.h"
@@ -10,7 +10,7 @@ typedef int32_t LagCounts __attribute__((vector_size(SYMBOL_ROW)));
 // It starts as {sequence}. Lane j of group g is the lag `first` + 4 j + g.
 typedef struct {
     const Sequence *sequence;
-    size_t first, compared; // the first `compared` slots have been compared at each lag
+    size_t first, compared; // `compared` is how many slots have been, at each lag
     LagCounts pairs[LAG_GROUPS], differing[LAG_GROUPS];
 } LagScreen;
 
