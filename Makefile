@@ -172,8 +172,8 @@ $(BUILD)/tests/unit/test_kernels.o $(BUILD)/tidy/tests/unit/test_kernels.c.ok: W
 
 # test_work counts the basic blocks that trials run, in a copy of their code that is built the same way for any CFLAGS.
 METERED := $(wildcard sim/engine/*.c sim/scheduler/*.c sim/kernels/*_kernel.c workloads/*walker*.c) sim/trial.c \
-           sim/schedule.c workloads/cursor.c workloads/indexed_timeline.c samples/tally.c \
-           $(addprefix estimators/,batch_means.c interval.c order.c robust.c stays.c timers.c variogram.c)
+           sim/schedule.c workloads/cursor.c workloads/indexed_timeline.c samples/symbols.c samples/tally.c \
+           $(addprefix estimators/,batch_means.c interval.c lag_screen.c order.c robust.c stays.c timers.c variogram.c)
 
 $(BUILD)/metered/%.o: override CFLAGS := -O2 -fsanitize-coverage=trace-pc
 $(BUILD)/metered/%.o: %.c Makefile | $(SETUP_FIRST)

@@ -30,14 +30,25 @@ void fixed_kernel_free(FixedKernel *kernel) {
     g_free(kernel);
 }
 
-// The sum of floor((first + i step) / modulus) for i below `count`, modulo 2^64.
+// The sums of floor((first + i step) / modulus) for i below `count`, modulo 2^64, for two firsts at once.
 // Check value: 3 for count 4, modulus 10, step 6 and first 3.
-static uint64_t floor_sum(uint64_t count, uint64_t modulus, uint64_t step, uint64_t first) {
-    uint64_t sum = (uint64_t)((Wide)count * (count - 1) / 2) * (step / modulus) + count * (first / modulus);
-    step %= modulus;
-    uint64_t reach = step * count + first % modulus;
-    // What is left counts lattice points under a line; count them along the other axis.
-    return reach < modulus || step == 0 ? sum : sum + floor_sum(reach / modulus, step, modulus, reach % modulus);
+static void floor_sums(uint64_t count, uint64_t modulus, uint64_t step, const Time firsts[2], uint64_t sums[2]) {
+    struct {
+        uint64_t count, first, sum;
+    } both[2] = {{count, firsts[0], 0}, {count, firsts[1], 0}};
+    // What is left after each round counts lattice points under a line; the next counts them along the other axis.
+    while (modulus > 0 && (both[0].count | both[1].count) > 0) {
+        uint64_t whole = step / modulus, part = step % modulus;
+#pragma GCC unroll 2
+        for (typeof(*both) *each = both; each < both + 2; each++) {
+            each->sum +=
+                (uint64_t)((Wide)each->count * (each->count - 1) / 2) * whole + each->count * (each->first / modulus);
+            uint64_t reach = part * each->count + each->first % modulus;
+            each->count = reach / modulus, each->first = reach % modulus;
+        }
+        step = modulus, modulus = part;
+    }
+    sums[0] = both[0].sum, sums[1] = both[1].sum;
 }
 
 // Samples at position, position + step... round the circle.
@@ -49,16 +60,24 @@ typedef struct {
     Time position, step;
 } Progression;
 
+// Takes the arcs' ends in pairs, from the last. There no sample is past the end, and the sum is of whole turns alone.
 static void count_by_euclid(const Progression *samples, size_t batch, uint64_t slots) {
     const PhaseTable *table = samples->table;
-    Time circle = guide_length(&table->guide);
-    uint64_t turns = floor_sum(slots, circle, samples->step, samples->position), left = slots;
-    for (size_t arc = 0; arc < table->count; arc++) {
-        uint64_t beyond =
-            floor_sum(slots, circle, samples->step, samples->position + circle - table->ends[arc]) - turns;
-        tally_add_hits(samples->tally, batch, phase_table_to_label(table, table->arcs[arc].label), left - beyond);
-        left = beyond;
+    Time circle = guide_length(&table->guide), shifted = samples->position + circle;
+    uint64_t sums[2] = {0}, turns = 0, counted = 0;
+    for (size_t done = 0; done < table->count; done++) {
+        size_t arc = table->count - 1 - done;
+        if (done % 2 == 0)
+            floor_sums(slots, circle, samples->step,
+                       (Time[]){shifted - table->ends[arc], shifted - table->ends[arc - (arc > 0)]}, sums);
+        if (done == 0) turns = sums[0];
+        uint64_t beyond = sums[done % 2] - turns;
+        if (done > 0)
+            tally_add_hits(samples->tally, batch, phase_table_to_label(table, table->arcs[arc + 1].label),
+                           beyond - counted);
+        counted = beyond;
     }
+    tally_add_hits(samples->tally, batch, phase_table_to_label(table, table->arcs[0].label), slots - counted);
 }
 
 // Fills the kernel's labels, from `first` samples on. Where the rounding of a phase could show, whole ticks decide.

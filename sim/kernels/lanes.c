@@ -168,9 +168,10 @@ static void read_by_comparing(const int32_t *phases, size_t rows, const Arc *arc
     for (size_t row = 0; row < rows; row += 4) {
         const Ints *four = (const Ints *)phases + row;
         Bits first = arcs[0].label + (Bits){0}, read[4] = {first, first, first, first};
-        for (const Arc *arc = arcs; arc + 1 < arcs + arc_count; arc++)
+        for (const Arc *arc = arcs; arc + 1 < arcs + arc_count; arc++) {
 #pragma GCC unroll 4
             for (size_t i = 0; i < 4; i++) read[i] ^= (Bits)(four[i] > arc->last_phase) & (arc[0].label ^ arc[1].label);
+        }
 #pragma GCC unroll 4
         for (size_t i = 0; i < 4; i++) ((Bits *)labels)[row + i] = read[i];
     }

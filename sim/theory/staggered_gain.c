@@ -19,6 +19,7 @@
 // Below this many turns, no alias comes near its peak. Above the other, the peaks are too many to tell apart.
 #define FEWEST_ALIASED_TURNS 0.5
 #define MOST_ALIASED_TURNS 256
+#define FAR_ANGLE 1e3
 
 // Gauss and Legendre's three points, for the mean over x of something smooth.
 static const struct {
@@ -42,10 +43,13 @@ static double error_of_ends(double turns, double samples, double mean, double en
 
 // An antiderivative of (c - y)^2 sinc(y)^2.
 static double peak_integral(double c, double y) {
-    double angle = 2 * M_PI * y, size = fabs(angle);
-    double cin = size > 1e-6 ? M_EULER + log(size) - gsl_sf_Ci(size) : 0;
-    return square(c) * (gsl_sf_Si(angle) / M_PI - y * square(sinc(y))) - c * cin / square(M_PI) +
-           (angle - sin(angle)) / (4 * M_PI * square(M_PI));
+    double angle = 2 * M_PI * y, size = fabs(angle), sine = sin(angle), cosine = cos(angle);
+    // Far out, two terms of the asymptotic series (Abramowitz and Stegun 5.2.34) give Si and Ci in full, and sooner.
+    double r = 1 / angle, f = r * (1 - 2 * r * r), g = r * r * (1 - 6 * r * r);
+    double si = size > FAR_ANGLE ? copysign(M_PI_2, angle) - f * cosine - g * sine : gsl_sf_Si(angle);
+    double cin = size > 1e-6 ? M_EULER + log(size) - (size > FAR_ANGLE ? f * sine - g * cosine : gsl_sf_Ci(size)) : 0;
+    return square(c) * (si / M_PI - y * square(sinc(y))) - c * cin / square(M_PI) +
+           (angle - sine) / (4 * M_PI * square(M_PI));
 }
 
 double staggered_gain(double turns, double samples, double mean, double end) {

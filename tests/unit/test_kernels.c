@@ -157,10 +157,15 @@ static void append_random_steps(GString *text, Random *random, int depth, bool r
 }
 
 static void the_step_kernel_finds_the_engines_samples(void **state G_GNUC_UNUSED) {
-    size_t compared = 0;
+    size_t compared = 0, with_many_labels = 0;
     for (uint64_t seed = 0; seed < 2 * CASES; seed++) {
         g_autoptr(GString) text = g_string_new(seed % 5 ? "{" : "{period: 3ms, ");
         append_random_steps(text, &(Random){seed}, 2, false);
+        // More labels than a byte holds.
+        for (int i = 0; seed % 10 == 1 && i < 300; i++) {
+            g_string_truncate(text, text->len - 1);
+            g_string_append_printf(text, ", {name: g%d, time: 9us}]", i);
+        }
         g_autoptr(Workload) workload = workload_of(g_string_append(text, "}")->str);
         Setup setup = made_up_setup(seed, 1000);
         setup.sampler.skid = constant_time(0);
@@ -169,6 +174,7 @@ static void the_step_kernel_finds_the_engines_samples(void **state G_GNUC_UNUSED
         g_auto(Rig) kernel = rig_new(workload, &setup), engine = rig_new(workload, &setup);
         if (kernel.plan->method != METHOD_STEP_KERNEL) continue;
         compared++;
+        with_many_labels += kernel.runner->tally->run_labels && kernel.runner->tally->shape.run_capacity;
         engine.plan->method = METHOD_ENGINE;
         uint64_t trial = 0;
         for (const Lanes *const *lanes = lanes_available(); *lanes; lanes++) {
@@ -179,7 +185,7 @@ static void the_step_kernel_finds_the_engines_samples(void **state G_GNUC_UNUSED
                                 tally->shape.batches * tally->labels->function_count * sizeof(uint64_t));
         }
     }
-    assert_true(compared > CASES / 2);
+    assert_true(compared > CASES / 2 && with_many_labels > 0);
 }
 
 static void the_walker_follows_the_timeline(void **state G_GNUC_UNUSED) {
