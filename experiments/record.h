@@ -3,6 +3,9 @@
 
 #include "hardware/profiled_run.h"
 
+#define LONGEST_RECORD_PERIOD (10 * SECOND)
+enum { MOST_RECORDED_RUNS = 1000 };
+
 typedef struct {
     Target target;
     Time period;

@@ -9,10 +9,7 @@
 #include <sys/wait.h>
 
 #define DEFAULT_PERIOD (250 * MICROSECOND)
-#define LONGEST_PERIOD (10 * SECOND)
 #define DEFAULT_OUTPUT "simprof.data"
-
-enum { MOST_RUNS = 1000 };
 
 extern const Command ANALYZE_COMMAND;
 
@@ -65,7 +62,7 @@ static bool read_request(const Arguments *arguments, RecordRequest *request, GEr
     if (request->call_graph && !g_regex_match_simple("^(lbr|(fp|dwarf)(,\\d+)?)$", request->call_graph, G_REGEX_RAW, 0))
         return fail_input(error, "--call-graph: give fp, dwarf or lbr, not '%s'. A command goes after --", mode);
     if (!read_target(arguments, &request->target, error) ||
-        !read_real_period(arguments, LONGEST_PERIOD, &request->period, error) ||
+        !read_real_period(arguments, LONGEST_RECORD_PERIOD, &request->period, error) ||
         !argument_count(arguments, "timers", 2, MOST_STAGGERED_TIMERS, &timers, error) ||
         !argument_count(arguments, "seed", 0, UINT64_MAX, &request->seed, error))
         return false;
@@ -116,7 +113,7 @@ static bool record_runs(const Arguments *arguments, const RecordRequest *request
                         GError **error) {
     const char *output = argument_given(arguments, "output") ? argument_text(arguments, "output") : DEFAULT_OUTPUT;
     uint64_t runs = 1;
-    if (!argument_count(arguments, "runs", 1, MOST_RUNS, &runs, error)) return false;
+    if (!argument_count(arguments, "runs", 1, MOST_RECORDED_RUNS, &runs, error)) return false;
     if (runs > 1 && request->target.pid && !request->target.duration)
         return fail_input(error, "--runs with --pid needs --duration, to end each run");
     for (uint64_t number = 0; number < runs; number++) {

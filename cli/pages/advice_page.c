@@ -4,6 +4,7 @@
 #include "cli/pages/profiler_command.h"
 #include "cli/pages/result_document.h"
 #include "cli/pages/result_words.h"
+#include "experiments/record.h"
 
 enum { MOST_ROWS = 8, TERM_COLUMN = 13 };
 // The fewest whose spread says anything.
@@ -42,8 +43,16 @@ static char *assumption_of(const Page *page) {
                            sampler->tick ? "tick" : "period");
 }
 
-static char *command_of(const Advice *advice) {
-    return profiler_command(&advice->setup, advice->passes);
+// Whether the passes cannot be runs of their own.
+static bool needs_one_process(const Page *page) {
+    const Advice *advice = page->advice;
+    double unsampled = sampler_cadence(&advice->setup.sampler).timers * (double)advice->passes / advice->samples;
+    return advice->passes > 1 && unsampled > 0 &&
+           (unsampled > goal_allows_unsampled(&page->request->goal) || advice->passes > MOST_RECORDED_RUNS);
+}
+
+static char *command_of(const Page *page) {
+    return profiler_command(&page->advice->setup, needs_one_process(page) ? 0 : page->advice->passes);
 }
 
 static void put_settings(const Page *page) {
@@ -53,7 +62,7 @@ static void put_settings(const Page *page) {
     put_text(document, "closest", NULL);
     json_object *object =
         put_object(document, page->report->csv_rows = advice->obstacle ? "closest" : "recommendation");
-    g_autofree char *command = command_of(advice), *assumption = assumption_of(page);
+    g_autofree char *command = command_of(page), *assumption = assumption_of(page);
     double trials = (double)advice->check.result->trials, success = advice->check.success;
     put_setup(object, &advice->setup);
     put_flag(object, "meets_request", !advice->obstacle);
@@ -134,7 +143,8 @@ static void write_settings(const Page *page, bool cost_assumed) {
            !page->workload && (sampler->clock == CLOCK_CPU || sampler->drop_idle) ? " of busy time" : "",
            counted(advice->samples, "sample").text);
     if (advice->passes > 1)
-        define(page, "", "that is, the whole program %s times", count_text((double)advice->passes).text);
+        define(page, "", "that is, the whole program %s times%s", count_text((double)advice->passes).text,
+               needs_one_process(page) ? " in one process" : "");
     if (runs_of(page) > 1) define(page, "runs", "%d of that length", RUNS_TO_COMPARE);
     if (page->request->cost > 0)
         define(page, "overhead", "%s, at %s a sample%s", percent_text(overhead_of(page)).text,
@@ -177,17 +187,20 @@ static void write_counts(const Page *page) {
 static void add_samples(const Page *page, GString *words) {
     const Advice *advice = page->advice;
     double ratio = advice->samples / advice->independent_samples;
-    g_string_append_printf(words, "Independent sampling needs %s samples%s",
-                           count_text(advice->independent_samples).text,
-                           page->workload ? "" : " on the hardest program");
-    if (advice->samples_for_one > 0 && advice->independent_samples > 1.05 * advice->samples_for_one &&
-        page->request->goal.detect == 0)
-        g_string_append_printf(words,
-                               ", for all functions at once; simprof analyze takes each alone, and asks for about %s",
+    bool analyze_asks_less = advice->samples_for_one > 0 && page->request->goal.detect == 0 &&
+                             advice->independent_samples > 1.05 * advice->samples_for_one;
+    g_string_append_printf(
+        words, "Independent sampling needs %s%s%s", counted(advice->independent_samples, "sample").text,
+        page->workload ? "" : " on the hardest program", analyze_asks_less ? ", for all functions at once" : "");
+    if (ratio > 1.1) g_string_append_printf(words, ", and this takes %s times as many", roughly(ratio).text);
+    if (analyze_asks_less)
+        g_string_append_printf(words, "; simprof analyze takes each alone, and asks for about %s",
                                roughly(advice->samples_for_one).text);
     g_string_append(words, ". ");
-    if (ratio > 1.1)
-        g_string_append_printf(words, "This takes %s times as many as independent sampling. ", roughly(ratio).text);
+    if (!page->request->duration_held && advice->setup.duration == page->request->shortest_duration)
+        g_string_append(words, "A shorter run would be largely the program's loading. ");
+    if (needs_one_process(page))
+        g_string_append(words, "The program is too short to record run by run, so make it repeat its work. ");
     if (advice->slowed) g_string_append(words, "The rate is low so that a run spans enough of the program. ");
     if (!page->workload) g_string_append(words, "The run must also be long enough to be typical of the program. ");
 }
@@ -278,6 +291,6 @@ void write_advice(Report *report, const Request *request, const Advice *advice, 
     g_autoptr(GString) words = g_string_new(NULL);
     (advice->obstacle ? add_obstacle : add_reason)(&page, words);
     if (words->len) report_conclusion(report, g_strchomp(words->str));
-    g_autofree char *command = advice->obstacle ? NULL : command_of(advice);
+    g_autofree char *command = advice->obstacle ? NULL : command_of(&page);
     if (command) report_command(report, command);
 }

@@ -2,6 +2,7 @@
 
 #include "cli/output/table.h"
 #include "cli/output/text.h"
+#include "experiments/simulate/replays.h"
 #include "workloads/thread_layout.h"
 
 // A lane is drawn in this many cells, each as what filled most of it, so any number of steps makes a small script.

@@ -1,5 +1,6 @@
 #include "cli/pages/profiler_command.h"
 
+#include "experiments/record.h"
 #include "sim/samplers/staggered.h"
 
 #include <string.h>
@@ -16,7 +17,9 @@ ShortText period_option_text(Time period) {
 
 char *record_command(const Setup *setup, const char *length) {
     const Sampler *sampler = &setup->sampler;
-    if (sampler->type != &STAGGERED_SAMPLER || sampler->event || sampler->tick) return NULL;
+    if (sampler->type != &STAGGERED_SAMPLER || sampler->event || sampler->tick || sampler->period < SHORTEST_TIMER ||
+        sampler->period > LONGEST_RECORD_PERIOD)
+        return NULL;
     unsigned count = sampler_cadence(sampler).timers;
     g_autofree char *timers = count == DEFAULT_TIMERS ? g_strdup("") : g_strdup_printf(" --timers %u", count);
     return g_strdup_printf("simprof record %s%s%s -- COMMAND", period_option_text(sampler->period).text, timers,

@@ -2,6 +2,7 @@
 
 #include "cli/pages/lanes_plot.h"
 #include "cli/pages/result_words.h"
+#include "experiments/simulate/replays.h"
 #include "experiments/simulate/runs.h"
 
 enum {

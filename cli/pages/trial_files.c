@@ -2,6 +2,7 @@
 
 #include "cli/output/csv.h"
 #include "cli/output/text.h"
+#include "experiments/simulate/replays.h"
 #include "experiments/simulate/simulate.h"
 #include "samples/profile.h"
 

@@ -17,7 +17,6 @@ static const Effort GLANCE = {1e7, 20, 200}, FULL_CHECK = {1.2e8, 60, 20000}, SH
 #define MOST_GROWTH 4.0
 #define MOST_SLOWING 32.0
 #define MOST_SAMPLES_FACTOR 2000.0
-#define MOST_TRIAL_WORK 1e8
 // The steps that a run crosses, where it is to measure shares.
 #define STEPS_IN_LONG_RUN 1e5
 // A function of the workload's own that is at most this much larger will do for the one to be detected.
@@ -65,7 +64,10 @@ static bool set_goal(Adviser *adviser, size_t functions, GError **error) {
     }
     advice->independent_samples = goal->independent;
     advice->assumes_no_lock = needs_assumption(&adviser->request.base.sampler);
-    adviser->samples = ceil(MARGIN * goal->independent);
+    // Several timers that each start with a whole period can each end a sample short.
+    const Sampler *sampler = &adviser->request.base.sampler;
+    double spare = sampler->first == FIRST_PERIOD ? sampler_cadence(sampler).timers : 0;
+    adviser->samples = ceil(fmax(MARGIN * goal->independent, goal->independent + spare));
     return goal->independent <= MOST_RANDOM_SLOTS / 2 ||
            fail_input(error,
                       "that takes %s samples, and advise can check %s; ask for a coarser --precision or --detect",
@@ -142,12 +144,13 @@ static Setup next_setup(Adviser *adviser) {
     Setup setup = advice->setup;
     double stray =
         advice->check.truth_error / (adviser->goal.precision > 0 ? adviser->goal.precision : adviser->goal.detect);
+    Time slower =
+        request_usable_period(request, (double)setup.sampler.period * CLAMP(16 * stray * stray, 2, MOST_SLOWING));
     if (stray > 0.25 && has_an_end(workload) && !request->pass && !request->duration_held) {
         request->pass = trace_length(workload);
     } else if (stray > (advice->slowed ? 0.25 : 2) && adviser->goal.precision > 0 && !request->pass &&
-               !request->period_held && !request->duration_held) {
-        setup.sampler.period =
-            request_usable_period(request, (double)setup.sampler.period * CLAMP(16 * stray * stray, 2, MOST_SLOWING));
+               !request->period_held && !request->duration_held && slower > setup.sampler.period) {
+        setup.sampler.period = slower;
         advice->slowed = true;
     } else {
         adviser->samples = request_samples(request, &setup) * fmin(MARGIN * advice->check.shortfall, MOST_GROWTH) + 1;
@@ -156,9 +159,9 @@ static Setup next_setup(Adviser *adviser) {
 }
 
 static bool is_within_reach(const Adviser *adviser, const Setup *setup) {
-    Study trial = study_aside(adviser->study, 0);
+    double work;
     return adviser->samples <= MOST_SAMPLES_FACTOR * adviser->goal.independent &&
-           affordable_trials(&trial, setup, 1, 2, 2 * MOST_TRIAL_WORK, NULL) && trial.trials == 2;
+           setup_work(adviser->study, setup, &work, NULL) && work <= MOST_TRIAL_WORK;
 }
 
 // Moves on to a setup that may do better, or says why there is none.

@@ -6,7 +6,7 @@
 #include <gsl/gsl_statistics_double.h>
 
 #define MOST_HITS 1e6 // that are kept, of all trials and functions
-enum { FEW_TRIALS = 400 };
+enum { FEW_TRIALS = 400, FEWEST_TRIALS = 5 };
 
 typedef struct {
     double samples, error, truth_error;
@@ -112,6 +112,22 @@ static bool check_planted(const IndexedTimeline *timeline, Setup setup, const Go
     return true;
 }
 
+static bool choose_trials(Study *study, const Setup *setup, Effort effort, size_t functions, GError **error) {
+    double work;
+    if (!setup_work(study, setup, &work, error)) return false;
+    if (work > 10 * MOST_TRIAL_WORK)
+        return fail_input(
+            error,
+            "advise checks by simulation, and a run of %s would take about %s each time; ask for a coarser "
+            "goal or a shorter --duration, or give a simpler --workload",
+            time_text(setup->duration).text, work_text(work).text);
+    if (!affordable_trials(study, setup, 1, MIN(effort.most, (uint64_t)MOST_HITS / functions), effort.work, error))
+        return false;
+    double fewest = fmin((double)effort.fewest, fmax((double)effort.fewest * MOST_TRIAL_WORK / work, FEWEST_TRIALS));
+    study->trials = MAX(study->trials, (uint64_t)fewest);
+    return true;
+}
+
 bool check_setup(const Study *study, const Setup *setup, const Goal *goal, Effort effort, Progress progress,
                  Check *check, GError **error) {
     check_clear(check);
@@ -119,11 +135,11 @@ bool check_setup(const Study *study, const Setup *setup, const Goal *goal, Effor
     if (!timeline) return false;
     size_t functions = timeline->labels->function_count;
     Study own = study_aside(study, 0);
-    if (!affordable_trials(&own, setup, 1, MIN(effort.most, (uint64_t)MOST_HITS / functions), effort.work, error))
-        return false;
-    size_t trials = own.trials = MAX(own.trials, effort.fewest);
+    if (!choose_trials(&own, setup, effort, functions, error)) return false;
+    size_t trials = own.trials;
     g_autofree Run *runs = g_new(Run, trials);
-    Record record = {goal, trials, runs, check->hits = g_new(double, trials *functions)};
+    check->hits = g_malloc_n(trials * functions, sizeof *check->hits);
+    Record record = {goal, trials, runs, check->hits};
     own.listener = (TrialListener){record_trial, &record, true};
     if (!(check->result = simulate(&own, setup, progress, error))) return false;
 

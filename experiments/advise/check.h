@@ -13,6 +13,11 @@ typedef struct {
     const Study *planted;
 } Goal;
 
+// A new process goes unsampled for about a period of each of its timers. This share of its time does the goal no harm.
+static inline double goal_allows_unsampled(const Goal *goal) {
+    return fmin(goal->precision > 0 ? goal->precision : 1, goal->detect > 0 ? goal->detect : 1) / 4;
+}
+
 // Of one sample of the hardest function: p (1 - p).
 double goal_largest_variance(const Goal *goal, size_t functions);
 
@@ -26,13 +31,10 @@ typedef struct {
     double *hits;       // by function, then trial
 } Check;
 
-// As many trials as `work` pays for, within these bounds.
-typedef struct {
-    double work;
-    uint64_t fewest, most;
-} Effort;
+// A trial that costs more than this gets fewer than an Effort's fewest, and advise looks for no longer run.
+#define MOST_TRIAL_WORK 1e8
 
-// Replaces what `check` held.
+// Replaces what `check` held. Refuses a run that is too much work to simulate even a few times.
 bool check_setup(const Study *study, const Setup *setup, const Goal *goal, Effort effort, Progress progress,
                  Check *check, GError **error);
 

@@ -28,7 +28,8 @@ Time request_shortest_period(const Request *request) {
 static Time usable_period(const Request *request, double period, int digits) {
     const Preset *preset = request->base.preset;
     Time shortest = request_shortest_period(request), usable = 0;
-    period = CLAMP(period, (double)shortest, LONGEST_PERIOD);
+    period = fmax(fmin(period, request->longest_period ? (double)request->longest_period : LONGEST_PERIOD),
+                  (double)shortest);
     for (int tries = 0; tries < 2000 && usable < shortest; tries++) {
         double step = fmax(step_for(period, digits), request->base.sampler.event ? EVENT : 1);
         usable = preset ? preset_nearest_period(preset, (Time)period) : (Time)(round(period / step) * step);
@@ -50,7 +51,8 @@ Setup request_sized(const Request *request, Setup setup, double samples) {
     Sampler *sampler = &setup.sampler;
     bool fit_period = request->duration_held;
     if (!request->duration_held) {
-        double needed = samples * (double)setup.duration / request_samples(request, &setup);
+        double needed = fmax(samples * (double)setup.duration / request_samples(request, &setup),
+                             (double)request->shortest_duration);
         double duration = fmin(needed, (double)LONGEST_TIME), step = step_for(duration, DURATION_DIGITS);
         if (request->pass) step = (double)request->pass;
         if (setup.preset && preset_counts_seconds(setup.preset)) step = ceil(step / SECOND) * SECOND;

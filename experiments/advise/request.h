@@ -7,12 +7,13 @@ typedef struct {
     Setup base; // what the advice starts from
     Goal goal;  // its first three fields
     bool period_held, duration_held;
-    double drift;         // within which to look for the worst resonance
-    double cost;          // of a sample, in picoseconds
-    double most_overhead; // 0 for no limit
-    Time shortest_period; // that the workload can answer for
-    double yield;         // the ticks that give a sample, in a picosecond of wall time
-    Time pass;            // a run lasts a whole number of these; 0 for any length
+    double drift;                           // within which to look for the worst resonance
+    double cost;                            // of a sample, in picoseconds
+    double most_overhead;                   // 0 for no limit
+    Time shortest_period;                   // that the workload can answer for
+    Time longest_period, shortest_duration; // that suit the command that will record it; 0 for no limit
+    double yield;                           // the ticks that give a sample, in a picosecond of wall time
+    Time pass;                              // a run lasts a whole number of these; 0 for any length
 } Request;
 
 // The shortest period that the overhead allows and a real timer can deliver.

@@ -1,6 +1,7 @@
 #include "experiments/simulate/follow_up.h"
 
 #include "base/arithmetic.h"
+#include "experiments/record.h"
 
 // What each further setup may cost; see sim/work.h.
 #define FOLLOW_UP_WORK 2e8
@@ -11,13 +12,10 @@
 #define SAME_RMSE 0.15
 enum { FEWEST_TRIALS = 24, OUTLOOK_TRIALS = 400, LONGEST_FACTOR = 1000 };
 
-// `*result` is NULL where enough trials are too much work. Only cancelling fails.
 static bool run_aside(const Study *study, const Setup *setup, uint64_t most, Progress progress, Result **result,
                       GError **error) {
-    Study brief = study_aside(study, 0);
-    *result = NULL;
-    if (!affordable_trials(&brief, setup, 1, most, FOLLOW_UP_WORK, NULL) || brief.trials < FEWEST_TRIALS) return true;
-    return (*result = simulate(&brief, setup, (Progress){progress.report, progress.to, progress.to}, error));
+    return simulate_aside(study, setup, (Effort){FOLLOW_UP_WORK, FEWEST_TRIALS, most},
+                          (Progress){progress.report, progress.to, progress.to}, result, error);
 }
 
 // Theory answers at any length, where there is one.
@@ -135,7 +133,9 @@ static bool counts_waiting(const IndexedTimeline *timeline) {
 
 // What simprof record does, if that measures the same shares. Threads need all of perf's model.
 static bool setup_as_recorded(const IndexedTimeline *timeline, Setup *setup) {
-    if (setup->sampler.event || setup->sampler.period < SHORTEST_TIMER || counts_waiting(timeline)) return false;
+    if (setup->sampler.event || setup->sampler.period < SHORTEST_TIMER ||
+        setup->sampler.period > LONGEST_RECORD_PERIOD || counts_waiting(timeline))
+        return false;
     *setup = with_sampler(*setup, &STAGGERED_SAMPLER);
     setup->sampler.inherited = workload_has_threads(timeline->workload);
     size_t perf;

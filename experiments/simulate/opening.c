@@ -1,5 +1,6 @@
 #include "experiments/simulate/opening.h"
 
+#include "experiments/simulate/replays.h"
 #include "workloads/loops.h"
 
 // The strips span two passes, as far as the samples can still be told apart. The face is the mean of several loops.

@@ -1,7 +1,6 @@
 #include "experiments/simulate/simulate.h"
 
 #include "base/arithmetic.h"
-#include "estimators/variogram.h"
 #include "experiments/simulate/totals.h"
 #include "sim/trial.h"
 
@@ -11,63 +10,6 @@
 #define CHUNK_WORK_PER_FUNCTION 400.0
 // A thread's chunks in a round hold about this many functions' totals.
 #define ROUND_FUNCTIONS 20000
-
-static TallyShape shape_for(const Study *study, const Plan *plan) {
-    if (workload_has_threads(study->workload))
-        return interval_tally_shape_for_threads(study->methods, study->method_count,
-                                                sampler_timing(&plan->setup.sampler));
-    return interval_tally_shape(study->methods, study->method_count, sampler_timing(&plan->setup.sampler), plan->slots,
-                                !plan_needs_table(plan));
-}
-
-// The search for strides is slow where nearly all samples are of one function.
-static double order_work(const Plan *plan, TallyShape shape) {
-    const IndexedTimeline *timeline = plan->timeline;
-    double length = (double)shape.run_capacity, sill = 1;
-    if (length == 0) return 0;
-    for (size_t i = 0; i < timeline->labels->function_count && !timeline->labels->inclusive; i++)
-        sill -= square(timeline->long_run_shares[i]);
-    return 3.5 * length +
-           strides_work(length, fmin(4 * sqrt(fmax(plan->slots, length)), length / 4), fmax(sill, 1 / length));
-}
-
-double trial_work(const Study *study, const Plan *plan) {
-    const Labels *labels = plan->timeline->labels;
-    TallyShape shape = shape_for(study, plan);
-    // Each thread's samples are measured as a run of their own.
-    double timers = fmin(study->workload->threads->len, plan->slots / 16);
-    double by_timer = shape.logs ? 60 * plan->slots + timers * (5000 + 20 * (double)labels->function_count) : 0;
-    return plan->work + by_timer + order_work(plan, shape) +
-           (double)labels->function_count * (double)(8 + 6 * study->method_count) +
-           (double)(shape.batches * (labels->function_count + labels->count)) * 1.5;
-}
-
-bool affordable_trials(Study *study, const Setup *setups, size_t count, uint64_t most, double budget, GError **error) {
-    double work = 0, heaviest = 0;
-    Time duration = 0;
-    for (size_t i = 0; i < count; i++) {
-        const IndexedTimeline *timeline = study_timeline(study, &setups[i].sampler, error);
-        Plan plan;
-        if (!timeline || !plan_outline(timeline, &setups[i], &plan, error)) return false;
-        double own = trial_work(study, &plan);
-        work += own;
-        duration = own > heaviest ? setups[i].duration : duration;
-        heaviest = fmax(heaviest, own);
-    }
-    if (study->trials == 0 && heaviest > MOST_UNASKED_TRIAL_WORK && work <= MOST_WORK)
-        return fail_input(
-            error,
-            "a single trial would take about %s to simulate. Shorten --duration to %s or so, or give "
-            "--trials to run it all the same",
-            time_text((Time)(heaviest / 1e10) * 10 * SECOND).text,
-            time_option_text((Time)pow(10, floor(log10(fmax((double)duration * 1e7 / heaviest, 1))))).text);
-    if (study->trials == 0) {
-        double fit = fmax(budget / work, 1), step = pow(10, fmax(floor(log10(fit)) - 1, 0));
-        study->trials = (uint64_t)fmin((double)most, floor(fit / step) * step);
-    }
-    if ((double)study->trials * work <= MOST_WORK) return true;
-    return fail_input(error, "this is over the limit of about a day's work; lower --duration or --trials");
-}
 
 // One setup's trials, as all threads see them.
 typedef struct {
@@ -95,7 +37,7 @@ static Worker worker_new(Job *job) {
     const Study *study = job->study;
     size_t functions = job->plan->timeline->labels->function_count;
     Worker worker = {.job = job,
-                     .runner = runner_new(job->plan, shape_for(study, job->plan)),
+                     .runner = runner_new(job->plan, trial_shape(study, job->plan)),
                      .true_shares = g_new(double, functions),
                      .estimates = g_new0(double, functions),
                      .intervals = g_new0(Interval, functions * study->method_count + 1)};
@@ -267,37 +209,11 @@ Result *simulate(const Study *study, const Setup *setup, Progress progress, GErr
     return g_steal_pointer(&result);
 }
 
-typedef struct {
-    Callbacks callbacks;
-    Progress progress;
-} Replay;
-
-static bool keep_replaying(void *replay, double done) {
-    return progress_report(((Replay *)replay)->progress, done);
-}
-
-static void pass_sample_on(void *replay, const SimulatedSample *sample) {
-    ((Replay *)replay)->callbacks.sample(((Replay *)replay)->callbacks.context, sample);
-}
-
-static void pass_span_on(void *replay, const ThreadSpan *span) {
-    ((Replay *)replay)->callbacks.span(((Replay *)replay)->callbacks.context, span);
-}
-
-bool replay_trial(const Study *study, const Setup *setup, uint64_t trial,
-                  void (*call)(void *context, const SimulatedSample *sample), void *context, Progress progress,
-                  GError **error) {
-    return replay_threads(study, setup, trial, (Callbacks){.sample = call, .context = context}, progress, error);
-}
-
-bool replay_threads(const Study *study, const Setup *setup, uint64_t trial, Callbacks asked, Progress progress,
+bool simulate_aside(const Study *study, const Setup *setup, Effort effort, Progress progress, Result **result,
                     GError **error) {
-    Plan plan;
-    if (!study_plan(study, setup, &plan, error)) return false;
-    if (plan.slots > MOST_RANDOM_SLOTS)
-        return fail_input(error, "a run has too many samples to go through one by one; shorten --duration");
-    g_autoptr(Runner) runner = runner_new(&plan, tally_shape(plan.slots, 1, 0));
-    Callbacks callbacks = {keep_replaying, asked.sample ? pass_sample_on : NULL, &(Replay){asked, progress},
-                           asked.span ? pass_span_on : NULL};
-    return runner_run(runner, trial, callbacks) || fail_cancelled(error);
+    Study brief = study_aside(study, 0);
+    *result = NULL;
+    if (!affordable_trials(&brief, setup, 1, effort.most, effort.work, NULL) || brief.trials < effort.fewest)
+        return true;
+    return (*result = simulate(&brief, setup, progress, error));
 }

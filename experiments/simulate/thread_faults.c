@@ -9,7 +9,8 @@ const char *const THREAD_FAULT_NAMES[] = {NULL,          "short-lives", "merging
 #define NOTABLE_LOSS 0.02
 // A prime rate, for a profiler whose own locks onto the workload.
 #define OTHER_PERIOD (SECOND / 997)
-enum { AVOIDER_TRIALS = 100, FEWEST_AVOIDER_TRIALS = 10 };
+
+static const Effort AVOIDER_EFFORT = {DEFAULT_WORK / 16, 10, 100};
 
 static bool misses_end_of_life(const Sampler *sampler) {
     return sampler->scope == SCOPE_THREAD && (sampler->tick || sampler->inherited || sampler->first == FIRST_PERIOD);
@@ -38,13 +39,9 @@ ThreadFault thread_fault(const Result *result) {
 
 // Leaves `avoider` NULL where the setup will not do, or is too much work to try.
 static bool try_avoider(const Study *study, const Setup *setup, Progress progress, Result **avoider, GError **error) {
-    Study brief = study_aside(study, 0);
-    if (!affordable_trials(&brief, setup, 1, AVOIDER_TRIALS, DEFAULT_WORK / 16, NULL) ||
-        brief.trials < FEWEST_AVOIDER_TRIALS)
-        return true;
-    g_autofree Result *tried = simulate(&brief, setup, progress, error);
-    if (!tried) return false;
-    if (diagnose(tried).finding == FINDING_SOUND && !thread_fault(tried)) *avoider = g_steal_pointer(&tried);
+    g_autofree Result *tried = NULL;
+    if (!simulate_aside(study, setup, AVOIDER_EFFORT, progress, &tried, error)) return false;
+    if (tried && diagnose(tried).finding == FINDING_SOUND && !thread_fault(tried)) *avoider = g_steal_pointer(&tried);
     return true;
 }
 

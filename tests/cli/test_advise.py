@@ -1,5 +1,7 @@
 import csv
+import json
 import math
+import re
 
 import pytest
 from figures import by_name, steps_file
@@ -181,3 +183,41 @@ def test_long_steps_at_a_fixed_rate_have_narrow_counts(simprof):
 def test_a_free_choice_keeps_clear_of_locks(simprof):
     recommendation = advice(simprof, "--workload", LOOP, "--precision", "1%", "--sampler", "fixed")
     assert recommendation["resonance"]["order"] >= 5 and recommendation["resonance"]["rmse"] < 0.1
+
+
+def short_trace(simprof, ms):
+    return simprof.file("t.json", json.dumps([{"ph": "X", "name": "a", "ts": 0, "dur": 350 * ms, "pid": 1},
+                                              {"ph": "X", "name": "b", "ts": 350 * ms, "dur": 650 * ms, "pid": 1}]))
+
+
+@pytest.mark.parametrize("words", [
+    "--detect 90%", "--precision 40%", "--detect 50% --rate 10Hz", "--detect 50% --duration 2s",
+    "--precision 0.5% --workload t.json", "--precision 10% --workload a=exponential:100s,b=exponential:100s"])
+def test_record_takes_the_command_and_its_timers_get_the_samples(simprof, words):
+    short_trace(simprof, 2)
+    found = advice(simprof, "--profiler", "perf", *words.split())
+    # Its options are checked before the program is sought.
+    done = simprof.run(*found["command"].replace("COMMAND", "./absent").split()[1:], status=None)
+    assert done.returncode != 0 and not re.match(r"simprof: --", done.stderr), done.stderr
+    # Each of the 8 timers starts with a whole period, and so loses up to one sample.
+    assert found["duration_s"] / found["period_s"] - 8 >= found["independent_samples"]
+    assert found["duration_s"] >= 0.1
+
+
+def test_a_held_duration_is_sampled_from_near_its_start(simprof):
+    assert 8 * advice(simprof, "--profiler", "perf", "--detect", "50%", "--duration", "2s")["period_s"] < 0.26
+
+
+def test_a_rate_that_record_cannot_have_gets_no_command(simprof):
+    assert advice(simprof, "--profiler", "perf", "--precision", "10%", "--period", "20s")["command"] is None
+
+
+@pytest.mark.parametrize("ms, in_runs", [(50, False), (1000, True)])
+def test_a_short_program_must_repeat_its_work_in_one_process(simprof, ms, in_runs):
+    page = simprof.text("advise", "--profiler", "perf", "--precision", "1%", "--workload", short_trace(simprof, ms))
+    assert ("--runs" in page, "in one process" in page) == (in_runs, not in_runs)
+
+
+def test_independent_sampling_is_named_once(simprof):
+    said = simprof.json("advise", "--sampler", "jitter", "--precision", "10%")["conclusion"]
+    assert "times as many" in said and said.lower().count("independent sampling") == 1

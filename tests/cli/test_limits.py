@@ -50,6 +50,8 @@ def test_inclusive_shares_of_very_many_very_deep_stacks(simprof):
     ("--workload a=exponential:2ns,b=8ns --duration 1us --period 10ns --phase 100h", "a day's work"),
     ("--period 1ns --duration 1h", "samples"),
     ("--trials 1e12", "--trials"),
+    ("sweep --workload bursts --period 1s..2s --duration 200h --sampler staggered", "every setting"),
+    ("advise --workload safepoint --precision 0.005%", "coarser goal"),
 ])
 def test_work_past_a_limit(simprof, line, words):
     assert words in simprof.refusal(*line.split(), preexec_fn=cap)
