@@ -27,6 +27,10 @@ static inline TallyShape tally_shape_by_timer(size_t timers) {
     return (TallyShape){timers, UINT64_MAX, 0, false};
 }
 
+static inline bool tally_keeps_timers_apart(TallyShape shape) {
+    return shape.batch_slots == UINT64_MAX;
+}
+
 typedef struct {
     const Labels *labels;
     Timing timing;
@@ -76,7 +80,7 @@ void tally_take_counts(Tally *tally, size_t batch, SplitCount *counts);
 
 // Says which timer the next slots are from, where the tally keeps timers apart.
 static inline void tally_choose_timer(Tally *tally, size_t timer) {
-    if (tally->shape.batch_slots == UINT64_MAX) tally->open_batch = timer;
+    if (tally_keeps_timers_apart(tally->shape)) tally->open_batch = timer;
 }
 
 static inline size_t tally_run_room(const Tally *tally) {

@@ -18,6 +18,7 @@
 #define LOOK_UP_WORK 1.0
 #define UNCACHED_LOOK_UP_WORK 3.0
 #define STEP_KERNEL_STEP_WORK 2.0
+#define STEP_KERNEL_TIMER_WORK 0.4 // for each step and each of several timers
 #define STEP_KERNEL_SAMPLE_WORK 0.7
 #define MOST_CACHED_ARCS 2000
 
@@ -131,7 +132,8 @@ double step_kernel_work(const Plan *plan) {
     Plan start = *plan;
     start.setup.duration = (Time)fmin(workload->mean_pass, (double)plan->setup.duration);
     start.slots /= fmax(passes, 1);
-    return engine_work(&start) + STEP_KERNEL_STEP_WORK * entries * (passes + STEP_ROW) +
+    double step = STEP_KERNEL_STEP_WORK + STEP_KERNEL_TIMER_WORK * sampler_cadence(&plan->setup.sampler).timers;
+    return engine_work(&start) + step * entries * (passes + STEP_ROW) +
            STEP_KERNEL_SAMPLE_WORK * plan->slots * (1 + entries * STEP_ROW / MOST_DUE);
 }
 

@@ -186,21 +186,11 @@ static bool count_timer(FixedKernel *kernel, Trial *trial, const PhaseWindow *wi
     return true;
 }
 
-// The timers are counted one after another, so their samples' order is found apart.
-static void record_merged_run(Trial *trial, const PhaseWindow *window) {
-    Tally *tally = trial->tally;
-    Schedule *schedule = &trial->schedule;
-    for (tally->run_length = 0; tally_run_room(tally) > 0 && schedule->due < window->length; schedule_next(schedule))
-        tally_record_one(tally, phase_table_to_label(
-                                    window->table, phase_table_label_at(window->table, window->start + schedule->due)));
-}
-
 bool fixed_kernel_run(FixedKernel *kernel, Trial *trial, const PhaseWindow *window) {
     const Schedule *schedule = &trial->schedule;
     if (!schedule->cadence.timers)
         return count_timer(kernel, trial, window, (Timer){schedule->cadence.gap, schedule->due}, 0);
     for (size_t i = 0; i < schedule->cadence.timers; i++)
         if (!count_timer(kernel, trial, window, schedule->timers[i], i)) return false;
-    record_merged_run(trial, window);
     return true;
 }

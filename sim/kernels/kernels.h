@@ -1,5 +1,5 @@
 // Fast ways to run a trial whose samples are read when due (see setup_reads_when_due). They take the engine's own
-// draws, so they find its hits.
+// draws, so they find its hits. Several timers are counted one after another, so their tally keeps no order.
 #pragma once
 
 #include "sim/engine/engine.h"
@@ -31,7 +31,7 @@ bool vector_kernel_run(VectorKernel *kernel, Trial *trial, const PhaseWindow *wi
 // Up to here, comparing each sample with every arc's end is quicker than looking it up.
 enum { MOST_COMPARED_ARCS = 25 };
 
-// For steps with no timeline, under any one timer whose gaps follow the cadence. Exact. It also finds the truth.
+// For steps with no timeline, under timers whose gaps follow the cadence. Exact. It also finds the truth.
 typedef struct StepKernel StepKernel;
 bool step_kernel_can_run(const IndexedTimeline *timeline, const Setup *setup);
 StepKernel *step_kernel_new(const IndexedTimeline *timeline);

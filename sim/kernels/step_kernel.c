@@ -29,6 +29,15 @@ struct StepKernel {
     uint32_t *symbols; // likewise, in each byte
 };
 
+// One timer's samples; see cadence.h.
+typedef struct {
+    Cadence cadence;
+    Time origin;
+    uint64_t index; // the next one's
+    int64_t x;      // its sum of draws
+    size_t timer;
+} Stream;
+
 // Where a trial has got to.
 typedef struct {
     StepKernel *kernel;
@@ -39,8 +48,6 @@ typedef struct {
     size_t passes;    // in the block
     Time time, ticks; // at its start
     uint64_t slot;    // how many samples have been taken
-    uint64_t index;   // the next one's, in the schedule
-    int64_t x;        // its sum of draws
     uint64_t rounds;
 } Merge;
 
@@ -57,7 +64,7 @@ bool step_kernel_can_run(const IndexedTimeline *timeline, const Setup *setup) {
     const Workload *workload = timeline->workload;
     Cadence cadence = sampler_cadence(&setup->sampler);
     if (workload_has_timeline(workload) || workload_has_threads(workload) || !setup_reads_when_due(setup, timeline) ||
-        setup->sampler.skid.first || setup->sampler.clock == CLOCK_EVENT || cadence.irregular || cadence.timers)
+        setup->sampler.skid.first || setup->sampler.clock == CLOCK_EVENT || cadence.irregular)
         return false;
     // Draws are numbered in 32 bits, and a block's times must be exact in a double. Both have room to spare.
     double entries = pass_table_size(workload), duration = (double)setup->duration;
@@ -199,8 +206,12 @@ static void count_batch(const Merge *merge, size_t batch, Passes passes, int32_t
     tally_add_hits(merge->trial->tally, batch, kernel->labels[0], high - low - (sum - first));
 }
 
-static void count_hits(const Merge *merge, Passes passes, int32_t taken) {
+static void count_hits(const Merge *merge, size_t timer, Passes passes, int32_t taken) {
     TallyShape shape = merge->trial->tally->shape;
+    if (tally_keeps_timers_apart(shape)) {
+        count_batch(merge, timer, passes, 0, taken);
+        return;
+    }
     const int32_t *pass_ranks = ranks_of(merge->kernel, merge->kernel->clocked - 1);
     size_t batch = MIN(merge->slot / shape.batch_slots, shape.batches - 1), first = passes.first;
     for (int32_t low = 0, high; low < taken; low = high, batch++) {
@@ -228,34 +239,34 @@ static void record_run(const Merge *merge, Passes passes, size_t taken) {
 }
 
 // Finds when the next samples are due, from the block's start. Returns the time of the last.
-static double find_due_times(const Merge *merge, double first, size_t count) {
+static double find_due_times(const Merge *merge, const Stream *stream, double first, size_t count) {
     const Schedule *schedule = &merge->trial->schedule;
-    const Cadence *cadence = &schedule->cadence;
+    const Cadence *cadence = &stream->cadence;
     if (cadence->draw == DRAW_NONE) return first + (double)(count - 1) * (double)cadence->gap;
     DueTimes *due = &merge->kernel->due;
     size_t width = schedule->lanes->width;
-    Draws draws = {cadence->draw, schedule->key, merge->index, 1, width, false};
+    Draws draws = {cadence->draw, schedule->key, stream->index, 1, width, false};
     schedule->lanes->draw(&draws, (count + STEP_ROW) / width, due->draws);
     if (cadence->sums) due->draws[0] = 0;
     due->count = count;
-    merge->lanes->find_due_times(cadence, first, (double)merge->x, due);
+    merge->lanes->find_due_times(cadence, first, (double)stream->x, due);
     return due->times[count - 1];
 }
 
 // Takes samples from the passes from `*from` on, and moves that forward. Returns whether the block may have more.
-static bool take_samples(Merge *merge, size_t *from) {
+static bool take_samples(Merge *merge, Stream *stream, size_t *from) {
     StepKernel *kernel = merge->kernel;
-    const Schedule *schedule = &merge->trial->schedule;
-    const Cadence *cadence = &schedule->cadence;
+    const Cadence *cadence = &stream->cadence;
     const Tally *tally = merge->trial->tally;
-    Time origin = schedule->origin - merge->ticks;
+    Time origin = stream->origin - merge->ticks;
     double gap = (double)cadence->gap;
-    double left = kernel->starts[merge->passes] - (double)(origin + cadence_offset(cadence, merge->index, merge->x));
+    double left = kernel->starts[merge->passes] - (double)(origin + cadence_offset(cadence, stream->index, stream->x));
     if (left <= 0) return false;
     bool even = cadence->draw == DRAW_NONE, records = tally_run_room(tally) > 0;
     double likely = left / gap + 2 + 2 * cadence->sd / gap * sqrt(left / gap);
     size_t count = round_up_to_rows((size_t)MIN(likely, even && !records ? MOST_EVEN : MOST_DUE));
-    double first = (double)(origin + (Time)merge->index * cadence->gap), last = find_due_times(merge, first, count);
+    double first = (double)(origin + (Time)stream->index * cadence->gap),
+           last = find_due_times(merge, stream, first, count);
 
     Passes passes = {*from, *from + STEP_ROW};
     while (passes.end < merge->passes && kernel->starts[passes.end] <= last) passes.end += STEP_ROW;
@@ -268,11 +279,11 @@ static bool take_samples(Merge *merge, size_t *from) {
             merge->lanes->rank_among(&kernel->due, ends, passes.end - passes.first, ranks);
     }
     int32_t taken = ranks_of(kernel, kernel->clocked - 1)[passes.end - 1];
-    count_hits(merge, passes, taken);
+    count_hits(merge, stream->timer, passes, taken);
     if (records) record_run(merge, passes, taken);
     merge->slot += taken;
-    merge->index += taken;
-    if (!even) merge->x = (int64_t)kernel->due.x[taken];
+    stream->index += taken;
+    if (!even) stream->x = (int64_t)kernel->due.x[taken];
     *from = passes.end - STEP_ROW;
     return (size_t)taken == count;
 }
@@ -297,17 +308,24 @@ static bool finish_first_pass(Merge *merge) {
         merge->ticks = segment_ticks_at(segment, merge->time);
         Label label = trial->cursor->timeline->sample_label[segment->activity];
         for (; trial->schedule.due < merge->ticks; schedule_next(&trial->schedule)) {
+            tally_choose_timer(trial->tally, trial->schedule.timer);
             tally_add(trial->tally, label);
             if (++merge->slot % MOST_DUE == 0 && !keep_going(merge)) return false;
         }
     } while (merge->time < trial->setup->duration && walker_next_in_pass(walker));
     walker->ticks[segment->activity] -= segment->ticks_end - merge->ticks;
-    merge->index = trial->schedule.index;
-    merge->x = trial->schedule.x;
     return true;
 }
 
-static bool run_block(Merge *merge) {
+// Returns their number.
+static size_t open_streams(const Schedule *schedule, Stream *streams) {
+    streams[0] = (Stream){schedule->cadence, schedule->origin, schedule->index, schedule->x, 0};
+    for (size_t i = 0; i < schedule->cadence.timers; i++)
+        streams[i] = (Stream){{.gap = schedule->timers[i].period}, schedule->timers[i].due, .timer = i};
+    return MAX(schedule->cadence.timers, 1);
+}
+
+static bool run_block(Merge *merge, Stream *streams, size_t stream_count) {
     StepKernel *kernel = merge->kernel;
     Time window = merge->trial->setup->duration - merge->time;
     double likely = (double)window / merge->walker->workload->mean_pass;
@@ -317,8 +335,9 @@ static bool run_block(Merge *merge) {
     if (is_last) cut_block(merge, (double)window);
     merge->time += is_last ? window : (Time)kernel->starts[merge->passes];
     find_ends(merge);
-    for (size_t from = 0; take_samples(merge, &from);)
-        if (!keep_going(merge)) return false;
+    for (Stream *stream = streams; stream < streams + stream_count; stream++)
+        for (size_t from = 0; take_samples(merge, stream, &from);)
+            if (!keep_going(merge)) return false;
     merge->ticks += (Time)kernel->starts[merge->passes];
     merge->pass += merge->passes;
     return keep_going(merge);
@@ -329,7 +348,9 @@ bool step_kernel_run(StepKernel *kernel, Trial *trial) {
     Merge merge = {
         .kernel = kernel, .lanes = trial->schedule.lanes->steps, .trial = trial, .walker = trial->cursor->walker};
     bool going = finish_first_pass(&merge);
-    while (going && merge.time < trial->setup->duration) going = run_block(&merge);
+    Stream streams[MOST_STAGGERED_TIMERS];
+    size_t stream_count = open_streams(&trial->schedule, streams);
+    while (going && merge.time < trial->setup->duration) going = run_block(&merge, streams, stream_count);
     timeline_credit_all(timeline, merge.walker->ticks, trial->true_ticks);
     return going;
 }

@@ -46,8 +46,9 @@ static Rig rig_new(const Workload *workload, const Setup *setup) {
     rig.plan = g_new(Plan, 1);
     require(rig.timeline && plan_outline(rig.timeline, setup, rig.plan, NULL));
     if (plan_needs_table(rig.plan)) rig.plan->table = rig.table = phase_table_new(rig.timeline);
-    rig.runner = runner_new(
-        rig.plan, tally_shape(rig.plan->slots, setup->seed % 2 ? MOST_BATCHES : 1, setup->seed % 3 ? 500 : 0));
+    size_t timers = sampler_cadence(&setup->sampler).timers, batches = setup->seed % 2 ? MOST_BATCHES : 1;
+    TallyShape shape = tally_shape(rig.plan->slots, timers ? 1 : batches, !timers && setup->seed % 3 ? 500 : 0);
+    rig.runner = runner_new(rig.plan, timers && setup->seed % 5 ? tally_shape_by_timer(timers) : shape);
     return rig;
 }
 
@@ -157,7 +158,7 @@ static void append_random_steps(GString *text, Random *random, int depth, bool r
 }
 
 static void the_step_kernel_finds_the_engines_samples(void **state G_GNUC_UNUSED) {
-    size_t compared = 0, with_many_labels = 0;
+    size_t compared = 0, with_many_labels = 0, with_many_timers = 0;
     for (uint64_t seed = 0; seed < 2 * CASES; seed++) {
         g_autoptr(GString) text = g_string_new(seed % 5 ? "{" : "{period: 3ms, ");
         append_random_steps(text, &(Random){seed}, 2, false);
@@ -175,6 +176,7 @@ static void the_step_kernel_finds_the_engines_samples(void **state G_GNUC_UNUSED
         if (kernel.plan->method != METHOD_STEP_KERNEL) continue;
         compared++;
         with_many_labels += kernel.runner->tally->run_labels && kernel.runner->tally->shape.run_capacity;
+        with_many_timers += tally_keeps_timers_apart(kernel.runner->tally->shape);
         engine.plan->method = METHOD_ENGINE;
         uint64_t trial = 0;
         for (const Lanes *const *lanes = lanes_available(); *lanes; lanes++) {
@@ -185,7 +187,7 @@ static void the_step_kernel_finds_the_engines_samples(void **state G_GNUC_UNUSED
                                 tally->shape.batches * tally->labels->function_count * sizeof(uint64_t));
         }
     }
-    assert_true(compared > CASES / 2 && with_many_labels > 0);
+    assert_true(compared > CASES / 2 && with_many_labels > 0 && with_many_timers > 0);
 }
 
 static void the_walker_follows_the_timeline(void **state G_GNUC_UNUSED) {
