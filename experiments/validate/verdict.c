@@ -16,6 +16,11 @@
 // The least p that they can give is then a quarter of the false-alarm rate.
 enum { DRAWS_PER_FUNCTION = 4000 };
 
+// RMSEs this close, in proportion or as shares, count as equal. A lock has a few exact outcomes in the model, and a
+// real run's truth misses them by a hair, which would put it beyond every draw.
+#define TIED_RATIO 0.01
+#define TIED_SHARE 0.0005
+
 // Close to the prediction in proportion, or within half a point where both are under one.
 static bool rmse_is_close(double measured, double predicted) {
     double gap = fabs(measured - predicted);
@@ -44,13 +49,14 @@ static void find_p_values(Runs measured, Runs predicted, size_t functions, Rando
     g_array_append_vals(g_array_append_vals(pool, measured.runs, measured.count), predicted.runs, predicted.count);
     RunErrors seen = sum_squares(measured.runs, measured.count), *runs = &g_array_index(pool, RunErrors, 0);
     size_t draws = DRAWS_PER_FUNCTION * functions, above[MOST_JUDGED] = {0}, below[MOST_JUDGED] = {0};
-    const double tie = 1e-9; // sums of the same errors in another order
     for (size_t draw = 0; draw < draws; draw++) {
         shuffle_to_front(runs, pool->len, measured.count, random);
         RunErrors drawn = sum_squares(runs, measured.count);
         for (size_t function = 0; function < functions; function++) {
-            above[function] += drawn.of[function] >= seen.of[function] * (1 - tie);
-            below[function] += drawn.of[function] <= seen.of[function] * (1 + tie);
+            double own = sqrt(seen.of[function] / (double)measured.count), tie = fmax(TIED_RATIO * own, TIED_SHARE);
+            double gap = sqrt(drawn.of[function] / (double)measured.count) - own;
+            above[function] += gap >= -tie;
+            below[function] += gap <= tie;
         }
     }
     for (size_t function = 0; function < functions; function++)

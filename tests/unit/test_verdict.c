@@ -113,6 +113,23 @@ static void a_gap_too_small_to_matter_is_no_disagreement(void **state G_GNUC_UNU
     }
 }
 
+// Under a lock most runs never see a small function, and on a real CPU its true share is a little off the plan.
+static void a_locks_usual_outcome_refutes_nothing(void **state G_GNUC_UNUSED) {
+    static const struct {
+        const char *steps;
+        double error;
+        size_t runs;
+    } CASES[] = {{LOOP, -0.1995, 1}, {LOOP, 0.802, 1}, {"hot=3us,rest=997us", -0.0028, RUNS}};
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_autoptr(GArray) predicted =
+            simulate_errors(CASES[i].steps, sampled(&FIXED_SAMPLER, 20 * MILLISECOND), 2, 4000);
+        RunErrors measured[RUNS];
+        for (size_t run = 0; run < RUNS; run++) measured[run] = (RunErrors){{CASES[i].error}};
+        Runs all = {&g_array_index(predicted, RunErrors, 0), predicted->len};
+        assert_true(compare_runs((Runs){measured, CASES[i].runs}, all, 1, &(Random){1}).p_value > 0.3);
+    }
+}
+
 static void poor_conditions_are_no_evidence(void **state G_GNUC_UNUSED) {
     Discrepancy same = {.differs = false}, apart = {.differs = true};
     assert_int_equal(reach_verdict((Conditions){30, 30, 0, 0, .throttles = 1}, apart), VERDICT_THROTTLED);
@@ -139,6 +156,7 @@ int main(void) {
         cmocka_unit_test(independence_is_refuted_by_lockstep_and_by_jitter),
         cmocka_unit_test(twice_the_predicted_error_is_caught),
         cmocka_unit_test(a_gap_too_small_to_matter_is_no_disagreement),
+        cmocka_unit_test(a_locks_usual_outcome_refutes_nothing),
         cmocka_unit_test(poor_conditions_are_no_evidence),
         cmocka_unit_test(the_time_accounted_for_can_disagree),
     };
