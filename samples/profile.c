@@ -140,6 +140,5 @@ Profile *profile_read(Input *input, const ProfileRequest *request, GError **erro
     if (!format->read(input, builder, error) || !builder_finish(builder, error)) return NULL;
     if (format->naming_advice) advise_on_names(builder, format->naming_advice);
     if (profile->period_ns == 0) profile->period_ns = request->period_ns;
-    if (request->cpu_time_ns > 0) profile->cpu_time_ns = request->cpu_time_ns;
     return g_steal_pointer(&profile);
 }

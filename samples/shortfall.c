@@ -18,14 +18,18 @@ static void note_gaps(const Profile *profile, double period_ns, Shortfall *short
     double shortest = fmax(STALL_PERIODS * period_ns, profile->always_samples ? 0 : SWITCHED_OFF_NS);
     double now = 0, earliest = 0, latest = 0, silent = 0, longest = 0;
     const OrderedSample *samples = &g_array_index(profile->order, OrderedSample, 0);
+    Stack last = samples[0].stack; // at `latest`, since a file can be out of order
     for (size_t i = 1; i < profile->order->len; i++) {
         double gap = (now += samples[i].gap_ns) - latest;
+        Stack before = last;
+        if (gap >= 0) last = samples[i].stack;
         earliest = fmin(earliest, now), latest = fmax(latest, now);
         if (gap < shortest || samples[i].others_ran) continue;
         silent += gap - period_ns;
-        if (gap <= longest || samples[i - 1].stack == STACK_EMPTY) continue;
+        if (gap <= longest) continue;
         longest = gap;
-        shortfall->before = stacks_name(profile->stacks, stacks_top(profile->stacks, samples[i - 1].stack));
+        shortfall->before =
+            before == STACK_EMPTY ? NULL : stacks_name(profile->stacks, stacks_top(profile->stacks, before));
     }
     // A program that is often off the CPU between the long gaps is taken to be waiting in them too.
     if (!profile->always_samples && 2 * profile->order->len * period_ns < latest - earliest - silent) return;

@@ -17,7 +17,7 @@ typedef struct {
     double missed;        // the share of the time that no sample could have covered
     double unseen;        // the same, where samples that are left out do not count
     double due;           // by the CPU time, or else if no thread ever waited; NAN where the file cannot tell
-    const char *before;   // the function last seen before the longest gap; borrowed from the profile
+    const char *before;   // the function sampled just before the longest gap, or NULL where that is left out
 } Shortfall;
 
 // `first_share` is that of the samples that were a staggered timer's first in a new thread.

@@ -82,14 +82,14 @@ static void append_cause(GString *words, const Analysis *run) {
     const Shortfall *shortfall = &run->shortfall;
     const Profile *profile = run->profile;
     ShortText missed = percent_text(shortfall->missed);
-    g_autofree char *before = shortfall->before ? name_words(shortfall->before) : g_strdup("an idle spell");
+    g_autofree char *before = shortfall->before ? name_words(shortfall->before) : NULL;
     if (shortfall->cause == SHORTFALL_LOST)
         g_string_append_printf(
             words, "The profiler lost %s of %s samples; a larger buffer or a lower rate would keep them. ",
             count_text(profile->lost).text, count_text(profile_samples_taken(profile) + profile->lost).text);
     else if (shortfall->cause == SHORTFALL_STALL)
-        g_string_append_printf(words, "The sampler stalled for %s of the time, longest just after %s. ", missed.text,
-                               before);
+        g_string_append_printf(words, "The sampler stalled for %s of the time%s%s. ", missed.text,
+                               before ? ", longest just after " : "", before ? before : "");
     else if (shortfall->cause == SHORTFALL_GAPS)
         g_string_append_printf(words,
                                "Long gaps take %s of the time: the recording was switched off, or the program was "

@@ -2,12 +2,15 @@
 #include "experiments/analyze/analyze.h"
 
 #include "base/arithmetic.h"
+#include "base/units.h"
 #include "estimators/timers.h"
 #include "experiments/analyze/staggered.h"
 #include "samples/cut_stacks.h"
 
 // A suspected lock at least doubles an interval.
 #define SUSPECT_EFFECT 4
+// Samples may outnumber a given CPU time by this factor, as it is typed roughly, and then by four standard errors.
+#define MOST_SURPLUS 1.1
 
 bool apply_dependence(GArray *shares, const Dependence *dependence, Confidence confidence) {
     bool widened = false;
@@ -89,6 +92,22 @@ static Timing timing_of(const Profile *profile, const Series *longest) {
     return infer_timing(longest, profile->period_ns);
 }
 
+// A CPU time that is too small would vouch for any recording, and hide its gaps.
+static void take_cpu_time(Profile *profile, double cpu_time_ns, double period_ns) {
+    double busy = profile->total.samples - profile->idle.samples;
+    if (period_ns == 0)
+        g_ptr_array_add(profile->warnings,
+                        g_strdup("--cpu-time checks nothing without a period; give --period or --rate"));
+    if ((busy - 4 * sqrt(busy)) * period_ns <= MOST_SURPLUS * cpu_time_ns)
+        profile->cpu_time_ns = cpu_time_ns;
+    else
+        g_ptr_array_add(
+            profile->warnings,
+            g_strdup_printf("--cpu-time is ignored, as the samples stand for %s times as much. Give user plus "
+                            "system time, of all threads; it cannot check a profiler that samples waits",
+                            factor_text(busy * period_ns / cpu_time_ns).text));
+}
+
 Analysis *analysis_read(Input *input, const ProfileRequest *request, double confidence, GError **error) {
     g_autoptr(Profile) profile = profile_read(input, request, error);
     if (!profile) return NULL;
@@ -104,6 +123,7 @@ Analysis *analysis_read(Input *input, const ProfileRequest *request, double conf
     g_auto(Timers) timers = timers_of(profile);
     const GArray *series = timers.series;
     Timing timing = timing_of(profile, series->len ? &g_array_index(series, Series, 0) : &(Series){0});
+    if (request->cpu_time_ns > 0) take_cpu_time(profile, request->cpu_time_ns, timing.period_ns);
     Analysis *analysis = g_new(Analysis, 1);
     *analysis =
         (Analysis){.profile = profile,

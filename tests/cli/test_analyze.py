@@ -139,6 +139,26 @@ def test_a_stalled_sampler_names_what_came_before(simprof):
     assert "stalled for 90% of the time, longest just after stall" in result["conclusion"]
 
 
+def test_a_stall_is_not_blamed_on_what_came_before_a_shorter_one(simprof):
+    nodes = [{"id": i, "callFrame": {"functionName": name}} for i, name in enumerate(["a", "brief", "long"])]
+    samples = [0] * 100 + [1] + [0] * 100 + [2] + [0] * 100
+    deltas = [1000] + [[1000, 50000, 900000][node] for node in samples[:-1]]
+    simprof.file("stalls", json.dumps({"nodes": nodes, "samples": samples, "timeDeltas": deltas}))
+    assert "longest just after long" in page(simprof, "stalls")
+    for choice in ["--ignore", "long"], ["--focus", "a"]:
+        assert "stalled for" in page(simprof, "stalls", *choice) and "just after" not in page(simprof, "stalls", *choice)
+
+
+def test_a_cpu_time_that_cannot_be_right_vouches_for_nothing(simprof):
+    simprof.file("run.txt", perf_text(mixed(1000) + mixed(1000, start=9, seed=2)))
+    done = simprof.run("analyze", "run.txt", "--cpu-time", "20ms")
+    assert "--cpu-time is ignored, as the samples stand for 100 times as much" in done.stderr
+    assert done.stdout == simprof.text("analyze", "run.txt")
+    assert simprof.run("analyze", "run.txt", "--cpu-time", "1.9s").stderr == ""
+    simprof.file("counts", "a 150\nb 100\n")
+    assert "give --period" in simprof.run("analyze", "counts", "--cpu-time", "1s").stderr
+
+
 def test_long_gaps_are_unseen_unless_the_cpu_time_accounts_for_them(simprof):
     simprof.file("run.txt", perf_text(mixed(1000) + mixed(1000, start=9, seed=2)))
     result = simprof.json("analyze", "run.txt")
