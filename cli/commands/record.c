@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #define DEFAULT_PERIOD (250 * MICROSECOND)
+#define NEARLY_ALWAYS 0.9
 #define DEFAULT_OUTPUT "simprof.data"
 
 extern const Command ANALYZE_COMMAND;
@@ -22,7 +23,8 @@ static const OptionGroup RECORD_OPTIONS = {
         {"output", "FILE", "the perf.data file to write (" DEFAULT_OUTPUT ")", NULL},
         {"runs", "N", "record this many runs, as simprof-1.data and so on, and pool them (1)", NULL},
         {"pid", "ID", "attach to this process and its children, in place of a command", NULL},
-        {"duration", "TIME", "stop after this long; a command is then sent SIGTERM (when it ends, or at Ctrl-C)", NULL},
+        {"duration", "TIME",
+         "stop after this much wall time; a command is then sent SIGTERM (when it ends, or at Ctrl-C)", NULL},
         {"call-graph", "[MODE]",
          "record callers too, by fp, dwarf or lbr as perf does (fp, if only the option is given)", NULL},
         {"seed", "N", "draw the same periods again (new ones each time)", NULL},
@@ -79,8 +81,9 @@ static void put_request(json_object *settings, const RecordRequest *request) {
     put_count(settings, "seed", request->seed);
 }
 
-// The number goes before the ending, as in simprof-2.data.
+// The number goes before the ending, as in simprof-2.data. What names no file is left for record() to refuse.
 static char *numbered(const char *path, uint64_t number) {
+    if (!*path || g_str_equal(path, "-") || g_str_has_suffix(path, "/")) return g_strdup(path);
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path, *dot = strrchr(name, '.');
     const char *ending = dot && dot > name ? dot : "";
     return g_strdup_printf("%.*s-%" G_GUINT64_FORMAT "%s", (int)(strlen(path) - strlen(ending)), path, number, ending);
@@ -108,6 +111,17 @@ static bool refuse_empty(const RecordRequest *request, const Recorded *recorded,
         time_text(llround((double)request->period * (double)request->timers / (1 + STAGGERED_SPREAD))).text);
 }
 
+// Whoever worked out a duration from a rate expects the samples of a program that is always on a CPU.
+static bool warn_of_few_samples(const Target *target, const ProfiledRun *run, Report *report) {
+    double share = (run->used.user_ns + run->used.kernel_ns) * NANOSECOND / (double)target->duration;
+    if (run->ending != ENDED_BY_DURATION || share >= NEARLY_ALWAYS) return false;
+    report_warning(report,
+                   "--duration is wall time, and only CPU time is sampled: the program had a CPU for %s of the %s, "
+                   "and waited or was kept waiting for the rest",
+                   percent_text(share).text, time_text(target->duration).text);
+    return true;
+}
+
 // Adds the files to analyze. A failed or interrupted run is the last. A failed one is no replicate of good ones.
 static bool record_runs(const Arguments *arguments, const RecordRequest *request, GPtrArray *paths, Report *report,
                         GError **error) {
@@ -116,11 +130,13 @@ static bool record_runs(const Arguments *arguments, const RecordRequest *request
     if (!argument_count(arguments, "runs", 1, MOST_RECORDED_RUNS, &runs, error)) return false;
     if (runs > 1 && request->target.pid && !request->target.duration)
         return fail_input(error, "--runs with --pid needs --duration, to end each run");
+    bool warned = false;
     for (uint64_t number = 0; number < runs; number++) {
         g_autofree char *path = argument_given(arguments, "runs") ? numbered(output, number + 1) : g_strdup(output);
         g_auto(Recorded) recorded = {0};
         if (!record(request, number, path, &recorded, error)) return false;
         const ProfiledRun *run = &recorded.run;
+        warned = warned || warn_of_few_samples(&request->target, run, report);
         if (run->left_running)
             report_warning(report, "process %d has not ended on SIGTERM, and is still running", run->left_running);
         if (run->status) report->failure = failure_words(&request->target, &recorded);

@@ -241,6 +241,20 @@ def test_a_duration_ends_the_command_and_its_children(simprof, known):
     assert by_name(analysis)["late"]["share"] > 0.5 and analysis["cpu_time_s"] > 0.5 * analysis["samples"] * 250e-6
 
 
+def test_a_duration_that_was_mostly_spent_off_the_cpu_is_pointed_out(simprof, known):
+    script = '"$0" phases 0 50000 1; exec sleep 60'
+    done = simprof.run("record", "--duration", "1s", "--format", "json", "--", "sh", "-c", script, known)
+    said = float(re.search(r"--duration is wall time.* had a CPU for ([\d.]+)% of the 1 s", done.stderr)[1])
+    assert json.loads(done.stdout)["cpu_time_s"] <= said / 100 + 0.001 and said < 30
+    assert simprof.run("record", "--duration", "1min", "--", known, *BRIEF).stderr == ""
+
+
+@pytest.mark.parametrize("output", ["-", "./", ""])
+def test_several_runs_need_a_name_to_number(simprof, known, output):
+    assert "ordinary file" in simprof.refusal("record", "--runs", 2, "--output", output, "--", known, *BRIEF)
+    assert not files(simprof)
+
+
 def test_a_running_process_and_its_children_are_recorded_and_left_running(simprof, known):
     command = ["sh", "-c", '"$@" & echo $! > pid; wait', "sh", known, *map(str, ENDLESS)]
     with subprocess.Popen(command, cwd=simprof.folder, start_new_session=True) as running:
