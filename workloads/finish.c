@@ -103,13 +103,23 @@ static bool check_pass(double longest, double busy, GError **error) {
     return busy > 0 || fail_input(error, "no step takes any time; give one a time above 0");
 }
 
+// A pass that is late waits for the next period that it can still meet.
+static double mean_pass_of(Workload *workload, double busy, double period) {
+    if (period > 0 && busy > period)
+        g_ptr_array_add(
+            workload->warnings,
+            g_strdup_printf("a pass takes %s on average, more than its period of %s, so the loop skips periods",
+                            time_text(round_to_time(busy)).text, time_text((Time)period).text));
+    return period > 0 ? ceil(busy / period) * period : busy;
+}
+
 static bool survey_steps(Workload *workload, GError **error) {
     Step *pass = g_ptr_array_index(workload->steps, 0);
     workload->longest_pass = survey(workload, pass, 1);
     double busy = 0, period = (double)workload->period;
     for (size_t i = 0; i < workload->activities->len; i++) busy += workload->mean_time[i];
     if (!check_pass(workload->longest_pass, busy, error)) return false;
-    workload->mean_pass = period > 0 ? ceil(busy / period) * period : busy;
+    workload->mean_pass = mean_pass_of(workload, busy, period);
     if (period > 0) workload->mean_time[workload->idle] = workload->mean_pass - busy;
     workload->pass_visits = mean_visits(pass, INFINITY);
     workload->pass_strides = mean_visits(pass, STRIDE_VISITS);
@@ -147,7 +157,7 @@ static bool survey_threads(Workload *workload, GError **error) {
     for (size_t i = 0; i < workload->loops->len; i++) {
         ThreadLoop *loop = workload->loops->pdata[i];
         double period = (double)loop->period, busy = loop->pass ? mean_visit_time(loop->pass) : period;
-        loop->mean_pass = period > 0 ? ceil(busy / period) * period : busy;
+        loop->mean_pass = mean_pass_of(workload, busy, period);
         workload->mean_pass = fmax(workload->mean_pass, loop->mean_pass);
     }
     for (size_t i = 0; i < workload->loops->len; i++) {

@@ -60,6 +60,8 @@ static GPtrArray *load_workloads(const Arguments *arguments, Report *report, GEr
         Workload *workload = workload_load(&request, error);
         if (workload) g_ptr_array_add(workloads, workload);
         if (!workload || !check_emittable(workload, error)) return NULL;
+        for (size_t i = 0; i < workload->warnings->len; i++)
+            report_warning(report, "%s: %s", request.source, (char *)workload->warnings->pdata[i]);
         append_text(names, request.source);
     }
     return g_steal_pointer(&workloads);

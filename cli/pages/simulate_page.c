@@ -9,6 +9,8 @@
 enum { MOST_COVERAGE_COLUMNS = 2 };
 #define NOTABLE_SHORTFALL 0.005
 #define NOTABLY_UNDECIDED 0.05
+// A range of estimates is seldom this many RMSEs wide, unless the truth itself moves from run to run.
+#define PUZZLING_RANGE 10
 
 static void write_heading(const RenderContext *render) {
     const Result *first = render_result(render, 0);
@@ -110,6 +112,19 @@ static void note_undecided(const RenderContext *render, GString *notes) {
     }
 }
 
+static bool has_puzzling_range(const RenderContext *render) {
+    bool found = false;
+    for (size_t i = 0; i < render->results->len; i++) {
+        const Result *result = render_result(render, i);
+        g_autofree Shortlist *shown = functions_to_show(result, render_most_rows(render));
+        for (size_t row = 0; row < shown->count; row++) {
+            const FunctionResult *function = &result->functions[shown->rows[row]];
+            found |= function->highest - function->lowest > fmax(PUZZLING_RANGE * function->rmse.value, 0.001);
+        }
+    }
+    return found;
+}
+
 static void write_notes(const RenderContext *render) {
     double rmse_error = 0, coverage_error = 0;
     for (size_t i = 0; i < render->results->len; i++) {
@@ -121,6 +136,7 @@ static void write_notes(const RenderContext *render) {
         }
     }
     g_autoptr(GString) notes = g_string_new("Coverage is how often the interval contains the true share.");
+    if (has_puzzling_range(render)) g_string_append(notes, " Each run is judged against its own true shares.");
     note_undecided(render, notes);
     g_autofree char *of_rmse = g_strconcat(percent_text(rmse_error).text, " in RMSE and ", NULL);
     if (coverage_error > 0)

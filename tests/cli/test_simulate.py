@@ -213,3 +213,17 @@ def test_poisson_misses_the_first_site_as_often_as_the_last(simprof):
 def test_the_next_sleep_starts_at_the_tick(simprof, period, samples):
     result = first_result(simprof, "--sampler", "sleep", "--period", period, "--tick", "15.625ms", "--trials", 50)
     assert result["samples"] == pytest.approx(samples, abs=1) and result["lost"] == 0
+
+
+def test_steps_that_outlast_their_period_are_pointed_out(simprof):
+    late = "a pass takes 35 ms on average, more than its period of 16.67 ms, so the loop skips periods"
+    threads = simprof.file("late.yaml", "threads: [{name: t, count: 2, period: 60Hz, steps: [{name: a, time: 35ms}]}]")
+    assert late in simprof.run("--workload", "a=30ms,b=5ms", "--loop", "60Hz", "--trials", 1).stderr
+    assert late in simprof.run("--workload", threads, "--trials", 1).stderr
+    assert simprof.run("--workload", "a=30ms,b=5ms", "--loop", "35ms", "--trials", 1).stderr == ""
+
+
+def test_a_range_far_wider_than_the_rmse_is_explained(simprof):
+    note = "Each run is judged against its own true shares."
+    assert note in " ".join(simprof.text("--workload", "gc", "--sampler", "jitter", "--trials", 50).split())
+    assert note not in " ".join(simprof.text("--trials", 50).split())
