@@ -1,6 +1,7 @@
 #include "hardware/thread_player_state.h"
 
 #include "base/arithmetic.h"
+#include "hardware/cpu_sets.h"
 #include "workloads/thread_layout.h"
 
 #include <errno.h>
@@ -210,7 +211,7 @@ static void *be_looping(void *context) {
 // ---- The run
 
 uint32_t playable_cpus(const Setup *setup, const Workload *workload) {
-    return MIN(setup_cpus(setup, workload), g_get_num_processors());
+    return MIN(setup_cpus(setup, workload), usable_cpus());
 }
 
 // New threads inherit it. Returns what this thread was allowed before.

@@ -1,5 +1,6 @@
 #include "experiments/calibrate.h"
 #include "cli/options/hardware_options.h"
+#include "cli/output/text.h"
 #include "cli/pages/result_document.h"
 #include "experiments/validate/verdict.h"
 #include "sim/machine_file.h"
@@ -50,9 +51,10 @@ static void write_page(const Machine *machine, const char *path, Report *report)
                        "the CPU was elsewhere %s of the time, so the file describes a busy machine; for a "
                        "quiet one, stop other programs and calibrate again",
                        percent_text(absent).text);
+    g_autofree char *word = text_shell_word(path);
     g_autofree char *words = g_strdup_printf("Sampling at 1 kHz takes %s of a program's time here. Give --machine %s "
                                              "to any simulation to use these figures.",
-                                             percent_text(distribution_mean(&machine->cost) / MILLISECOND).text, path);
+                                             percent_text(distribution_mean(&machine->cost) / MILLISECOND).text, word);
     report_conclusion(report, words);
 }
 

@@ -90,7 +90,7 @@ const Command SIMULATE_COMMAND = {
             {"--workload parse=300us,render=2ms --loop 60Hz --rate 120Hz",
              "Your own loop, which waits for each frame."},
             {"--workload game --profiler perf,py-spy,go", "Three real profilers on a built-in workload."},
-            {"--sampler fixed,grid --jitter 50% --plot aliasing.png", "The same as a picture."},
+            {"--sampler fixed,grid --jitter 50% --plot aliasing.png", "A lock and its cure, as a picture."},
             {"--workload game --latency", "The frames that miss their deadline, and why."},
             {0},
         },

@@ -101,9 +101,8 @@ const Command VALIDATE_COMMAND = {
     .summary = "the same experiment on this CPU, beside the model's prediction",
     .about =
         "Plays the workload on this CPU, samples it through perf_event_open, and tests whether the errors are those "
-        "that the simulator predicts. Exit status 3 says that they are not. The options are simulate's, but here "
-        "the defaults are 30 runs of 0.5s, --clock cpu, and a fresh calibration for --machine; --skid, --cost and "
-        "--slowdown change the prediction only.",
+        "that the simulator predicts. Exit status 3 says that they are not. The options are simulate's, but --skid, "
+        "--cost and --slowdown change the prediction only.",
     .groups = (const OptionGroup *const[]){&WORKLOAD_OPTIONS, &SAMPLER_OPTIONS, &DELIVERY_OPTIONS, &RUN_OPTIONS,
                                            &PERF_OPTIONS, &ASSUME_OPTIONS, &OUTPUT_OPTIONS, &FILE_OPTIONS, NULL},
     .defaults =

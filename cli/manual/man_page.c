@@ -24,6 +24,10 @@ static void add_command(GString *out, const Command *command) {
     g_autofree char *usage = g_strjoin(" ", "simprof", command->name, "[OPTIONS]", command->operands, NULL);
     add_line(out, ".SS", usage);
     add_line(out, "", command->about);
+    for (const OwnDefault *own = command->defaults; own && own->option; own++) {
+        g_autofree char *line = g_strdup_printf("Here the default of --%s is %s.", own->option, own->value);
+        add_line(out, "", line);
+    }
     for (const Example *example = command->examples; example->command_line; example++) {
         g_autofree char *line = g_strconcat("simprof ", example->command_line, NULL);
         add_term(out, line, example->purpose);

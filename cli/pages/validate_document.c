@@ -33,9 +33,10 @@ char *verdict_reason(const Validation *validation) {
     case VERDICT_SAMPLES_LOST:
         return g_strdup("the ring buffer overflowed, so samples were lost; lengthen --period");
     case VERDICT_BUSY:
-        return g_strdup_printf("the machine is busy, and the CPU was elsewhere %s of the time; stop other programs, or "
-                               "keep a core free for simprof with taskset",
-                               percent_text(measured->absent).text);
+        return g_strdup_printf(
+            "the machine is busy, and the CPU was elsewhere for over %s of the time; stop other programs, or "
+            "keep a core free for simprof with taskset",
+            percent_text(MOST_ABSENT).text);
     case VERDICT_EMPTY_RUNS:
         return g_strdup_printf(
             "too few runs had a sample (%u, of the %d needed); lengthen --duration, or raise --trials",

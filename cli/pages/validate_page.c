@@ -110,15 +110,15 @@ static void conclude(Report *report, const GPtrArray *validations) {
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < validations->len; i++) {
         const Validation *validation = validations->pdata[i];
-        bool goes_on = i + 1 < validations->len && !verdict_disagrees(validation->verdict) &&
-                       validation->verdict == ((const Validation *)validations->pdata[i + 1])->verdict;
+        g_autofree char *reason = verdict_reason(validation),
+                        *next = i + 1 < validations->len ? verdict_reason(validations->pdata[i + 1]) : NULL;
+        bool goes_on = i + 1 < validations->len && g_strcmp0(reason, next) == 0;
         g_string_append_printf(names, "%s%s",
                                !names->len ? ""
                                : goes_on   ? ", "
                                            : " and ",
                                setup_text(setup_of(validation)).text);
         if (goes_on) continue;
-        g_autofree char *reason = verdict_reason(validation);
         if (validation->verdict == VERDICT_AGREES)
             g_string_append_printf(words, "This CPU agrees with the prediction for %s sampling. ", names->str);
         else if (verdict_disagrees(validation->verdict))

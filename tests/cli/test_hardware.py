@@ -123,7 +123,13 @@ def test_a_busy_machine_is_inconclusive(simprof):
         result, = validate(simprof, "--sampler", "fixed", "--assume", "poisson", "--trials", 5, "--duration", "60ms",
                            preexec_fn=pin)
     assert result["verdict"] == "inconclusive" and "busy" in result["reason"] and "taskset" in result["reason"]
-    assert result["preemptions"] > 0
+    assert result["preemptions"] > 0 and result["absent_share"] > 0.05 and "over 5% of the time" in result["reason"]
+
+
+@needs_perf
+def test_the_option_that_calibrate_prints_can_be_pasted(simprof):
+    assert "--machine 'my host.yaml' " in simprof.json("calibrate", "--duration", "0.1s", "--output",
+                                                       "my host.yaml")["conclusion"]
 
 
 @needs_perf

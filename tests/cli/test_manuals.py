@@ -61,3 +61,7 @@ def test_zsh(simprof):
         shell.wait()
         os.close(screen)
         os.close(terminal)
+
+
+def test_the_man_page_has_a_commands_own_defaults():
+    assert r"the default of \-\-trials is 30." in (MANUALS / "man").read_text()

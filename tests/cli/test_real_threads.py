@@ -26,6 +26,14 @@ def test_each_thread_does_its_work_however_few_the_cpus(simprof, fresh):
     assert by_name(document)["parallel"]["planned_share"] == pytest.approx(0.75, abs=0.01)
 
 
+def test_only_the_cpus_that_taskset_leaves_are_counted(simprof):
+    one = {min(os.sched_getaffinity(0))}
+    document = simprof.json("play", "--workload", "twins", "--duration", "0.2s",
+                            preexec_fn=lambda: os.sched_setaffinity(0, one))
+    pathlib.Path(document["perf_map"]).unlink()
+    assert document["cpus"] == 1 and document["waited_s"] > 0.1
+
+
 def test_loops_are_named_threads_that_end_on_an_interrupt(simprof):
     workload = simprof.file("workload.yaml", """threads:
   - {name: render, period: 1min, steps: [{name: draw, time: 4ms}]}
