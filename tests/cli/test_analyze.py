@@ -146,7 +146,8 @@ def test_a_stall_is_not_blamed_on_what_came_before_a_shorter_one(simprof):
     simprof.file("stalls", json.dumps({"nodes": nodes, "samples": samples, "timeDeltas": deltas}))
     assert "longest just after long" in page(simprof, "stalls")
     for choice in ["--ignore", "long"], ["--focus", "a"]:
-        assert "stalled for" in page(simprof, "stalls", *choice) and "just after" not in page(simprof, "stalls", *choice)
+        words = page(simprof, "stalls", *choice)
+        assert "stalled for" in words and "just after" not in words
 
 
 def test_a_cpu_time_that_cannot_be_right_vouches_for_nothing(simprof):
