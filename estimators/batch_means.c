@@ -15,7 +15,6 @@
 
 #include "base/arithmetic.h"
 
-#include <gsl/gsl_cdf.h>
 #include <string.h>
 
 // The height of sinc's second lobe, which a faster loop can reach at any jitter.
@@ -86,24 +85,13 @@ INLINE void add_windows(const Windows *windows, const Window *added, size_t coun
     }
 }
 
-// Student's quantile is slow, and runs repeat their number of windows.
-static double student_over_normal(double windows, Confidence confidence) {
-    static _Thread_local double known_windows, known_level, known;
-    if (windows != known_windows || confidence.level != known_level) {
-        // Successive differences overlap, which leaves them about two thirds of the usual degrees of freedom.
-        double freedom = 2 * square(windows - 1) / (3 * windows - 4);
-        known = gsl_cdf_tdist_Qinv((1 - confidence.level) / 2, freedom) / confidence.z;
-        known_windows = windows, known_level = confidence.level;
-    }
-    return known;
-}
-
 // The bound is applied within each window, so that a stretch of one function adds nothing to it. Both estimates read
 // low under a lock, where neighbouring windows are alike and each is lopsided, and are raised for that.
 INLINE void finish(const Windows *windows, const Tally *tally, double memories, Confidence confidence) {
     double differences = fmax(windows->differences, 1), length = windows->samples / (differences + 1);
-    float between =
-        (float)(square(student_over_normal(differences + 1, confidence)) / (1 - 1.5 / memories) / differences);
+    // Successive differences overlap, which leaves them about two thirds of the usual degrees of freedom.
+    double freedom = 2 * square(differences) / (3 * differences - 1);
+    float between = (float)(student_inflation(freedom, confidence) / (1 - 1.5 / memories) / differences);
     float within = (float)(1 / square(1 - windows->excess / 4 / length) / windows->samples);
     float *restrict effects = windows->between, *restrict bounds = windows->within;
     double per_sample = 1 / (double)tally->samples;

@@ -10,10 +10,6 @@
 // With both shapes above this, a beta is so near a normal that correcting for its skew leaves under 1e-4 sd.
 #define NEARLY_NORMAL_SHAPE 2e4
 
-Confidence confidence_of(double level) {
-    return (Confidence){level, gsl_cdf_ugaussian_Qinv((1 - level) / 2)};
-}
-
 // p +- z sqrt(p (1 - p) / n)
 Interval wald_from_counts(double hits, double samples, Confidence confidence) {
     double share = hits / samples;
@@ -67,6 +63,6 @@ Interval jeffreys_from_counts(double hits, double samples, Confidence confidence
     return beta_interval(hits, samples, 0.5, confidence);
 }
 
-Interval clopper_pearson_interval(double hits, double samples, Confidence confidence) {
+Interval clopper_pearson_from_counts(double hits, double samples, Confidence confidence) {
     return beta_interval(hits, samples, 0, confidence);
 }

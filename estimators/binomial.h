@@ -7,3 +7,4 @@ Interval wald_from_counts(double hits, double samples, Confidence confidence);
 Interval wilson_from_counts(double hits, double samples, Confidence confidence);
 Interval agresti_coull_from_counts(double hits, double samples, Confidence confidence);
 Interval jeffreys_from_counts(double hits, double samples, Confidence confidence);
+Interval clopper_pearson_from_counts(double hits, double samples, Confidence confidence);

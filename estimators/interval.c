@@ -3,6 +3,8 @@
 #include "estimators/binomial.h"
 #include "estimators/timers.h"
 
+#include <gsl/gsl_cdf.h>
+
 const IntervalMethod INTERVAL_METHODS[] = {
     {"wald", "The share, give or take z standard errors. Covers too seldom for small shares.",
      .from_counts = wald_from_counts},
@@ -12,13 +14,27 @@ const IntervalMethod INTERVAL_METHODS[] = {
      .from_counts = agresti_coull_from_counts},
     {"jeffreys", "The Bayesian interval under a Beta(1/2, 1/2) prior.", .from_counts = jeffreys_from_counts},
     {"clopper-pearson", "Exact binomial tails: never covers too seldom if samples are independent.",
-     .from_counts = clopper_pearson_interval},
+     .from_counts = clopper_pearson_from_counts},
     {"robust", "Reads the samples' order, and widens where they alias. Says 0 to 100% where it cannot tell.",
      .is_default = true},
 };
 
 G_STATIC_ASSERT(G_N_ELEMENTS(INTERVAL_METHODS) <= MOST_INTERVAL_METHODS);
 const Choices INTERVAL_CHOICES = CHOICES(INTERVAL_METHODS);
+
+Confidence confidence_of(double level) {
+    return (Confidence){level, gsl_cdf_ugaussian_Qinv((1 - level) / 2)};
+}
+
+// Student's quantile is slow, and runs repeat their degrees of freedom.
+double student_inflation(double freedom, Confidence confidence) {
+    static _Thread_local double known_freedom, known_level, known;
+    if (freedom != known_freedom || confidence.level != known_level) {
+        known = square(gsl_cdf_tdist_Qinv((1 - confidence.level) / 2, freedom) / confidence.z);
+        known_freedom = freedom, known_level = confidence.level;
+    }
+    return known;
+}
 
 enum { REMEMBERED = 1 << 13 };
 

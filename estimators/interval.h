@@ -17,6 +17,9 @@ typedef struct {
 
 Confidence confidence_of(double level);
 
+// (t / z)^2, by which a variance is raised where it is itself estimated. `freedom` is above 0.
+double student_inflation(double freedom, Confidence confidence);
+
 static inline Interval interval_around(double centre, double half_width) {
     return (Interval){MAX(centre - half_width, 0), MIN(centre + half_width, 1)};
 }
@@ -34,9 +37,6 @@ static inline Interval wilson_interval(double share, double samples, double z) {
     // Rounding must not push an end past a share of exactly 0 or 1.
     return (Interval){share > 0 ? interval.low : 0, share < 1 ? interval.high : 1};
 }
-
-// Clopper and Pearson's, which never covers less than its level.
-Interval clopper_pearson_interval(double hits, double samples, Confidence confidence);
 
 typedef struct {
     const char *name, *about;

@@ -13,8 +13,6 @@
 
 #include "base/arithmetic.h"
 
-#include <gsl/gsl_cdf.h>
-
 void effects_from_timers(const Tally *tally, Confidence confidence, float *effects) {
     size_t functions = tally->labels->function_count;
     double samples = (double)tally->samples, freedom = -1;
@@ -28,7 +26,7 @@ void effects_from_timers(const Tally *tally, Confidence confidence, float *effec
         for (size_t i = 0; i < functions; i++)
             effects[i] += (float)(square(count_to_double(hits[i]) - part * count_to_double(tally->hits[i])) * weight);
     }
-    double raised = freedom > 0 ? square(gsl_cdf_tdist_Qinv((1 - confidence.level) / 2, freedom) / confidence.z) : 0;
+    double raised = freedom > 0 ? student_inflation(freedom, confidence) : 0;
     for (size_t i = 0; i < functions; i++) {
         double share = (double)tally->hits[i] / samples, expected = freedom * share * (1 - share);
         effects[i] = (float)(1 + (effects[i] > expected && expected > 0 ? raised * (effects[i] / expected - 1) : 0));

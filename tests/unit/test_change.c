@@ -1,6 +1,7 @@
 // How often compare cries wolf, and how often it finds the change that it says it could. SIMPROF_RUNS sets the trials.
 #include "tests/unit/check.h"
 
+#include "estimators/binomial.h"
 #include "estimators/count_ratio.h"
 #include "estimators/family.h"
 
@@ -15,8 +16,8 @@ static void a_ratio_of_counts_is_never_surer_than_the_exact_one(G_GNUC_UNUSED vo
             double count = COUNTS[i], other = COUNTS[j / 2];
             Confidence confidence = confidence_of(LEVELS[j % 2]);
             double share = 1 / (1 + exp(-lowest_log_count_ratio(count, other, confidence.z)));
-            assert_true(share <= clopper_pearson_interval(count, count + other, confidence).low * (1 + 1e-6));
-            assert_true(share >= clopper_pearson_interval(count - 1, count + other, confidence).low * (1 - 1e-6));
+            assert_true(share <= clopper_pearson_from_counts(count, count + other, confidence).low * (1 + 1e-6));
+            assert_true(share >= clopper_pearson_from_counts(count - 1, count + other, confidence).low * (1 - 1e-6));
         }
     assert_near(exp(lowest_log_count_ratio(200, 100, 1.96)), 1.5551, 1e-4);
 }
