@@ -72,6 +72,14 @@ INLINE Times running_sums(Times values) {
     return values;
 }
 
+INLINE Counts running_counts(Counts counts) {
+    counts += SHIFTED(counts, COUNTS, 1);
+    counts += SHIFTED(counts, COUNTS, 2);
+    if (COUNTS > 4) counts += SHIFTED(counts, COUNTS, 4);
+    if (COUNTS > 8) counts += SHIFTED(counts, COUNTS, 8);
+    return counts;
+}
+
 static void add_up(const double *lengths, size_t count, double *starts) {
     Times carried = {0};
     for (size_t i = 0; i < count; i += TIMES) {
@@ -99,12 +107,29 @@ INLINE int32_t cell_of(float rounded, float cells_per_tick, float last_cell) {
     return (int32_t)MAX(cell, 0);
 }
 
+// Where no sample strays far from its even place, a cell's own number says how many are due before it.
+static bool guide_evenly(DueTimes *due, float gap, int32_t cells) {
+    int32_t count = (int32_t)whole_rows(due->count), earliest = 0, latest = 0;
+#pragma omp simd reduction(min : earliest) reduction(max : latest)
+    for (int32_t i = 0; i < count; i++) {
+        int32_t late = (int32_t)(due->rounded[i] * (1 / gap)) - i;
+        earliest = MIN(earliest, late), latest = MAX(latest, late);
+    }
+    // One is for the part of a gap that was cut off, and one for rounding.
+    latest += 2;
+    if (SAMPLES_PER_CELL + latest - earliest > STEP_ROW) return false;
+#pragma omp simd
+    for (int32_t cell = 0; cell <= cells; cell++) due->before[cell] = CLAMP(SAMPLES_PER_CELL * cell - latest, 0, count);
+    return true;
+}
+
 // Chen and Asau's guide table (1974), from every fourth sample.
 static void make_guide(DueTimes *due, double gap) {
     int32_t cells = (int32_t)due->count / 4, anchors[MOST_CELLS];
     float per_tick = due->cells_per_tick = (float)(1 / (SAMPLES_PER_CELL * gap));
     cells = cell_of(due->rounded[due->count - 1], per_tick, (float)cells) + 1;
     float last_cell = due->last_cell = (float)cells;
+    if (guide_evenly(due, (float)gap, cells)) return;
     memset(due->before, 0, (cells + 2) * sizeof *due->before);
 #pragma omp simd
     for (size_t i = 0; i < due->count / 4; i++) anchors[i] = cell_of(due->rounded[4 * i + 3], per_tick, last_cell);
@@ -114,34 +139,38 @@ static void make_guide(DueTimes *due, double gap) {
     for (int32_t cell = 0, most = 0; cell <= cells; cell++) due->before[cell] = most = MAX(most, due->before[cell]);
 }
 
+// gcc 12 would otherwise convert in halves, through memory, which takes several times as long as all the rest.
 INLINE Times times_from(const int32_t *draws) {
-#ifdef __AVX512F__
-    return _mm512_cvtepi32_pd(*(const __m256i *)draws); // which gcc 12 would otherwise do in halves, through memory
+#if defined(__AVX512F__)
+    return _mm512_cvtepi32_pd(*(const __m256i *)draws);
+#elif defined(__AVX2__)
+    return _mm256_cvtepi32_pd(*(const __m128i *)draws);
 #else
-    Times times;
-    for (size_t lane = 0; lane < TIMES; lane++) times[lane] = draws[lane];
-    return times;
+    return (Times){draws[0], draws[1]};
 #endif
 }
 
+// Draws are first summed within a vector, where they cannot overflow.
 static void find_due_times(const Cadence *cadence, double first, double x, DueTimes *due) {
     typedef float Rounded __attribute__((vector_size(4 * TIMES), may_alias));
     size_t count = due->count;
     double gap = (double)cadence->gap, unit = cadence->unit;
     bool sums = cadence->sums;
-    double start = first + __builtin_floor(unit * (sums ? x + due->draws[0] : due->draws[0]));
-    Times carried = x + (Times){0}, even = first + gap * (Times){G_PASTE(FROM_, TIMES)(0)};
-    for (size_t i = 0; i <= count; i += TIMES, even += TIMES * gap) {
-        Times xs = times_from(due->draws + i), shift;
-        if (sums) {
-            Times own = running_sums(xs);
-            xs = carried + own;
-            carried += own[TIMES - 1];
+    for (Counts *row = (Counts *)due->draws; sums && row <= (Counts *)(due->draws + count); row++)
+        *row = running_counts(*row);
+    if (!sums) x = 0;
+    double start = first + __builtin_floor(unit * (x + due->draws[0]));
+    Times even = first + gap * (Times){G_PASTE(FROM_, TIMES)(0)};
+    for (size_t row = 0; row <= count; row += COUNTS) {
+#pragma GCC unroll 2
+        for (size_t i = row; i < row + COUNTS; i += TIMES, even += TIMES * gap) {
+            Times xs = x + times_from(due->draws + i), shift;
+            *(Times *)(due->x + i) = xs;
+            for (size_t lane = 0; lane < TIMES; lane++) shift[lane] = __builtin_floor(unit * xs[lane]);
+            *(Times *)(due->times + i) = even + shift;
+            *(Rounded *)(due->rounded + i) = __builtin_convertvector(even + shift - start, Rounded);
         }
-        *(Times *)(due->x + i) = xs;
-        for (size_t lane = 0; lane < TIMES; lane++) shift[lane] = __builtin_floor(unit * xs[lane]);
-        *(Times *)(due->times + i) = even + shift;
-        *(Rounded *)(due->rounded + i) = __builtin_convertvector(even + shift - start, Rounded);
+        if (sums) x += due->draws[row + COUNTS - 1];
     }
     for (size_t i = count; i < count + STEP_ROW; i++) due->times[i] = due->rounded[i] = INFINITY;
     make_guide(due, gap);
@@ -232,11 +261,7 @@ static uint32_t sum_ranks(const int32_t *ranks, size_t count, int32_t low, int32
         Ranks row = *(const Ranks *)(ranks + i) - low, over = row - (high - low);
         sums += (Counts)(low + (row & ~(row >> 31)) - (over & ~(over >> 31)));
     }
-    sums += SHIFTED(sums, COUNTS, 1);
-    sums += SHIFTED(sums, COUNTS, 2);
-    if (COUNTS > 4) sums += SHIFTED(sums, COUNTS, 4);
-    if (COUNTS > 8) sums += SHIFTED(sums, COUNTS, 8);
-    return sums[COUNTS - 1];
+    return running_counts(sums)[COUNTS - 1];
 }
 
 // Each step writes `bytes` at once, so that few need a branch. The next step overwrites the excess.
