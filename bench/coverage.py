@@ -138,7 +138,7 @@ def row(title: str, cells: list[Figures]) -> str:
     holds = [held for cell in cells for held in cell.analyzed]
     widths = sorted(max(cell.widths) for cell in cells)
     return (f"| {title} | {statistics.mean(c.coverage >= 0.9 for c in cells):.1%} | "
-            f"{min(c.coverage for c in cells):.1%} | {statistics.median(widths):.2f}; {widths[-1]:.2f} | "
+            f"{min(c.coverage for c in cells):.1%} | {statistics.median(widths):.2f} | {widths[-1]:.2f} | "
             f"{statistics.mean(holds) if holds else math.nan:.1%} | "
             f"{statistics.mean(0.8 <= c.agreement <= 1.25 for c in cells):.0%} | "
             f"{statistics.mean(c.suspected for c in cells):.1%} |")
@@ -148,7 +148,8 @@ def main(program: str, seed: str, count: str, *traces: str) -> None:
     program, traces = os.path.abspath(program), tuple(map(os.path.abspath, traces))
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        print("| cells | 90% or more | lowest | width | `analyze` | same width | suspected |\n" + "|---" * 7 + "|")
+        print("| cells | 90% or more | lowest | median width | worst width | `analyze` | same width | suspected |")
+        print("|---" * 8 + "|")
         for title, draw in FAMILIES.items():
             if os.environ.get("ONLY", "") not in title:
                 continue
