@@ -41,9 +41,12 @@ static bool read_patterns(Order *order, const Tally *tally, size_t most_strides)
     size_t longest = MIN((size_t)(4 * sqrt((double)tally->samples * slots_each(sequence))), sequence->length / 4);
     order->count = find_strides(sequence, longest, most_strides, order->strides);
     order->first = order->count > 0 && (double)order->strides[0].length < slots_each(sequence) + 0.5;
-    bool unstrided = sequence->kinds > 1 && order->count == order->first;
-    bool by_phase = unstrided && tally->has_phases && phase_decides_label(sequence, tally->phases);
-    bool plain = unstrided && !by_phase;
+    bool varies = sequence->kinds > 1, strided = order->count > order->first;
+    // A lock that creeps makes all short lags a little alike, and by chance one of them can pass for a stride.
+    double rival = strided ? order->strides[order->count - 1].differing : sequence->sill;
+    bool by_phase = varies && tally->has_phases && phase_decides_label(sequence, tally->phases, rival);
+    if (by_phase) order->count = order->first;
+    bool plain = varies && !strided && !by_phase;
     order->neighbours =
         (Neighbours){1 - neighbours_differing(order), by_phase,
                      .mixed = plain && !neighbour_decides(order, tally) && commonest_share(sequence) <= 0.5};

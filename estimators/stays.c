@@ -138,8 +138,8 @@ Stays measure_stays(const Sequence *sequence, Symbol *scratch) {
 }
 
 // Two guesses at each label are compared: the sample before it, and the last one at the same phase. Unless phase
-// matters, the second is older, and can beat neither the first nor chance.
-bool phase_decides_label(const Sequence *sequence, const uint8_t *phases) {
+// matters, the second is older, and can beat neither the first nor the rival.
+bool phase_decides_label(const Sequence *sequence, const uint8_t *phases, double rival) {
     Symbol at_phase[256], before = SYMBOL_BLANK;
     memset(at_phase, SYMBOL_BLANK, sizeof at_phase);
     uint8_t phase_before = 0;
@@ -154,6 +154,6 @@ bool phase_decides_label(const Sequence *sequence, const uint8_t *phases) {
         before = at_phase[phases[i]] = symbol;
         phase_before = phases[i];
     }
-    double wrong = (double)wrong_by_phase, expected = fmin((double)wrong_by_order, sequence->sill * (double)guesses);
+    double wrong = (double)wrong_by_phase, expected = fmin((double)wrong_by_order, rival * (double)guesses);
     return expected - wrong > STANDARD_ERRORS * sqrt(expected + wrong);
 }

@@ -13,4 +13,5 @@ typedef struct {
 Stays measure_stays(const Sequence *sequence, Symbol *scratch);
 
 // Whether a sample's place within the timer's period decides its label, as it does on a loop of that period.
-bool phase_decides_label(const Sequence *sequence, const uint8_t *phases);
+// `rival` is how often the best other guess at a label is wrong.
+bool phase_decides_label(const Sequence *sequence, const uint8_t *phases, double rival);

@@ -55,6 +55,7 @@ def test_an_unlocked_random_workload_is_not_widened(simprof, workload, sampler):
     "--sampler sleep --period 975us",
     "--sampler fixed --skid uniform:0:200us",
     "--sampler grid --jitter 25%",
+    "--workload a=477us,b=165us,c=358.3us --duration 1s --sampler grid --jitter 25%",  # creep passes for a stride
     "--workload a=normal:200us:20us,b=normal:800us:80us --sampler fixed",
     "--workload gc --sampler fixed",  # a pause shifts the lock
     "--workload a=3ms,b=5ms --loop 20ms --sampler fixed --period 10ms --idle drop",
