@@ -27,7 +27,7 @@ SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Wno
 # pkg-config is asked late, so that `make setup` can install it first.
 INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(TUNING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -Wl,--as-needed -o $@ $^ $(shell pkg-config --libs $(LIBRARIES)) -lm
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -Wl,--as-needed -o $@ $^ $(shell pkg-config --libs $(LIBRARIES)) -lm -ldl
 
 SOURCES := $(wildcard $(FOLDERS:=/*.c) $(FOLDERS:=/*/*.c))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(SOURCES)))

@@ -1,8 +1,9 @@
 #include "cli/explore/server.h"
 
+#include "cli/explore/http_library.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
-#include <microhttpd.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -18,7 +19,8 @@ struct Server {
     char *path, *address; // the path is the secret between slashes
 };
 
-// A process has one set of signals, and this one answers one request at a time.
+// A process has one copy of a library and one set of signals, and this one answers one request at a time.
+static HttpLibrary http;
 static volatile sig_atomic_t stopped;
 static struct {
     int socket;
@@ -42,10 +44,10 @@ static enum MHD_Result reply(Connection *connection, unsigned status, const char
                                       {"X-Content-Type-Options", "nosniff"},
                                       {"Cross-Origin-Resource-Policy", "same-origin"},
                                       {"Content-Security-Policy", "frame-ancestors 'none'"}};
-    struct MHD_Response *response = MHD_create_response_from_buffer(strlen(body), (void *)body, MHD_RESPMEM_MUST_COPY);
-    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) MHD_add_response_header(response, headers[i][0], headers[i][1]);
-    enum MHD_Result result = MHD_queue_response(connection, status, response);
-    MHD_destroy_response(response);
+    struct MHD_Response *response = http.create_response_from_buffer(strlen(body), (void *)body, MHD_RESPMEM_MUST_COPY);
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) http.add_response_header(response, headers[i][0], headers[i][1]);
+    enum MHD_Result result = http.queue_response(connection, status, response);
+    http.destroy_response(response);
     return result;
 }
 
@@ -54,7 +56,7 @@ static enum MHD_Result refuse(Connection *connection, unsigned status, const cha
 }
 
 static const char *header(Connection *connection, const char *name) {
-    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+    return http.lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
 // Another host's name can be made to resolve to loopback. The port is free, as a tunnel may change it.
@@ -85,8 +87,8 @@ static enum MHD_Result add_to_query(void *query, enum MHD_ValueKind kind G_GNUC_
 
 static enum MHD_Result follow(const Server *server, const Route *route, Connection *connection) {
     g_autoptr(GHashTable) query = g_hash_table_new(g_str_hash, g_str_equal);
-    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_to_query, query);
-    answering.socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    http.get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_to_query, query);
+    answering.socket = http.get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     answering.deadline = g_get_monotonic_time() + LONGEST_ANSWER_S * G_TIME_SPAN_SECOND;
     g_autoptr(GError) error = NULL;
     g_autoptr(json_object) answer = route->answer(server->site.context, query, (Progress){still_wanted, 0, 1}, &error);
@@ -122,6 +124,7 @@ static enum MHD_Result handle(void *context, Connection *connection, const char 
 }
 
 Server *server_start(const Site *site, uint16_t port, GError **error) {
+    if (!http_library_load(&http, error)) return NULL;
     uint64_t secret[2];
     if (getentropy(secret, sizeof secret) != 0) {
         fail_run(error, "cannot draw a secret for the address: %s", g_strerror(errno));
@@ -132,15 +135,15 @@ Server *server_start(const Site *site, uint16_t port, GError **error) {
     server->path = g_strdup_printf("/%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x/", secret[0], secret[1]);
     struct sockaddr_in loopback = {
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    server->daemon = MHD_start_daemon(MHD_USE_EPOLL, port, NULL, NULL, handle, server, MHD_OPTION_SOCK_ADDR, &loopback,
-                                      MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S,
-                                      MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_END);
+    server->daemon = http.start_daemon(MHD_USE_EPOLL, port, NULL, NULL, handle, server, MHD_OPTION_SOCK_ADDR, &loopback,
+                                       MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S,
+                                       MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_END);
     if (!server->daemon) {
         fail_run(error, "cannot listen on port %u: %s. Without --port, any free one is taken", port, g_strerror(errno));
         return NULL;
     }
     server->address = g_strdup_printf(
-        "http://127.0.0.1:%u%s", MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_BIND_PORT)->port, server->path);
+        "http://127.0.0.1:%u%s", http.get_daemon_info(server->daemon, MHD_DAEMON_INFO_BIND_PORT)->port, server->path);
     struct sigaction action = {.sa_handler = stop, .sa_flags = SA_RESETHAND};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
@@ -149,7 +152,7 @@ Server *server_start(const Site *site, uint16_t port, GError **error) {
 
 void server_free(Server *server) {
     if (!server) return;
-    if (server->daemon) MHD_stop_daemon(server->daemon);
+    if (server->daemon) http.stop_daemon(server->daemon);
     g_free(server->path);
     g_free(server->address);
     g_free(server);
@@ -160,5 +163,5 @@ const char *server_address(const Server *server) {
 }
 
 void server_run(Server *server) {
-    while (!stopped) MHD_run_wait(server->daemon, WAKE_MS);
+    while (!stopped) http.run_wait(server->daemon, WAKE_MS);
 }
