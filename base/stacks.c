@@ -1,9 +1,8 @@
 #include "base/stacks.h"
 
-#include <string.h>
+#include "base/hash.h"
 
-// 2^64 over the golden ratio. The high half of a product with it depends on every bit of the other factor.
-#define SCATTER 0x9e3779b97f4a7c15
+#include <string.h>
 
 typedef struct {
     const char *text;
@@ -27,13 +26,13 @@ struct Stacks {
 G_STATIC_ASSERT(sizeof(gpointer) >= sizeof(Frame));
 
 static guint hash_frame(gconstpointer frame) {
-    return (guint)(GPOINTER_TO_SIZE(frame) * SCATTER >> 32);
+    return hash_word(GPOINTER_TO_SIZE(frame));
 }
 
 static uint64_t mix_word(uint64_t hash, const char *bytes) {
     uint64_t word;
     memcpy(&word, bytes, sizeof word);
-    hash = (hash ^ word) * SCATTER;
+    hash = (hash ^ word) * HASH_FACTOR;
     return hash ^ hash >> 32;
 }
 
@@ -44,7 +43,7 @@ static guint hash_name(gconstpointer key) {
     uint64_t hash = name->length;
     if (name->length < word) {
         for (size_t i = 0; i < name->length; i++) hash = hash << 8 | (uint8_t)name->text[i];
-        return (guint)(hash * SCATTER >> 32);
+        return hash_word(hash);
     }
     for (size_t i = 0; i + word < name->length; i += word) hash = mix_word(hash, name->text + i);
     return (guint)mix_word(hash, name->text + name->length - word);
@@ -127,4 +126,11 @@ Function stacks_top(const Stacks *stacks, Stack stack) {
 
 Stack stacks_caller(const Stacks *stacks, Stack stack) {
     return g_array_index(stacks->frames, Frame, stack).caller;
+}
+
+uint32_t *stacks_depths(const Stacks *stacks) {
+    uint32_t *depths = g_new0(uint32_t, stacks_count(stacks));
+    for (Stack stack = 1; stack < stacks_count(stacks); stack++)
+        depths[stack] = depths[stacks_caller(stacks, stack)] + 1;
+    return depths;
 }

@@ -26,3 +26,6 @@ size_t stacks_count(const Stacks *stacks); // with the empty one
 const char *stacks_name(const Stacks *stacks, Function function);
 Function stacks_top(const Stacks *stacks, Stack stack);
 Stack stacks_caller(const Stacks *stacks, Stack stack);
+
+// How many frames each stack has. The caller frees them.
+uint32_t *stacks_depths(const Stacks *stacks);

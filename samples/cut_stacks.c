@@ -6,12 +6,11 @@ enum { SHALLOWEST_CUT = 30 };
 // Cut stacks are the deepest, and start in a function where no shallower stack does.
 size_t find_cut_stacks(const Profile *profile, bool *cut) {
     size_t count = profile->masses->len, deepest = 0, found = 0, shallower = 0;
-    g_autofree uint32_t *depths = g_new0(uint32_t, count);
+    g_autofree uint32_t *depths = stacks_depths(profile->stacks);
     g_autofree Stack *roots = g_new0(Stack, count);
     g_autofree bool *is_whole = g_new0(bool, count);
     for (Stack stack = 1; stack < count; stack++) {
         Stack caller = stacks_caller(profile->stacks, stack);
-        depths[stack] = depths[caller] + 1;
         roots[stack] = caller == STACK_EMPTY ? stack : roots[caller];
         if (g_array_index(profile->masses, Mass, stack).samples > 0) deepest = MAX(deepest, depths[stack]);
     }

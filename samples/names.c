@@ -5,41 +5,49 @@
 // Some rules take time quadratic in the length. Longer names are C++ templates, which need none.
 enum { LONGEST_REWRITTEN = 2048 };
 
-// They apply in turn. A rule is tried only on a name that holds its hint.
-static const struct {
+#define DIGITS "0123456789"
+#define V8_TIERS "*~^+"
+
+// A rule is tried only on a name that holds its hint. Every C++ name has colons, so a colon alone would be no help.
+typedef struct {
     const char *hint, *pattern, *replacement;
-} RULES[] = {
+    const char *after_hint; // one of these must follow it; NULL for anything
+} Rule;
+
+// They apply in turn.
+static const Rule RULES[] = {
     // Marks and offsets: read_[k], read+0x1f, gperftools' read<0000000000001139> and read[inline], DTrace's libc`read.
-    {"_[", "(?<=.)(_\\[[kjiw01]\\])+$", ""},
-    {"+0x", "(?<=.)\\+0x[[:xdigit:]]+$", ""},
-    {"[inline]", "(?<=.)\\[inline\\]$", ""},
-    {"<0", "(?<=.)<[[:xdigit:]]{16}>$", ""},
-    {"`", "^([\\w.+-]+`)+(?=.)", ""},
+    {"_[", "(?<=.)(_\\[[kjiw01]\\])+$", "", NULL},
+    {"+0x", "(?<=.)\\+0x[[:xdigit:]]+$", "", NULL},
+    {"[inline]", "(?<=.)\\[inline\\]$", "", NULL},
+    {"<0", "(?<=.)<[[:xdigit:]]{16}>$", "", NULL},
+    {"`", "^([\\w.+-]+`)+(?=.)", "", NULL},
     // Numbers that change with each build or run: Rust's hashes, and the classes of Java's lambdas.
-    {".llvm.", "(?<=.)( \\(\\.llvm\\.\\d+\\)|\\.llvm\\.\\d+)$", ""},
-    {"::h", "(?<=.)::h[[:xdigit:]]{16}$", ""},
-    {"$$Lambda", "(?<=\\$\\$Lambda)(\\$\\d+)?([+/.]0x[[:xdigit:]]+)?([./]\\d+)?", ""},
+    {".llvm.", "(?<=.)( \\(\\.llvm\\.\\d+\\)|\\.llvm\\.\\d+)$", "", NULL},
+    {"::h", "(?<=.)::h[[:xdigit:]]{16}$", "", NULL},
+    {"$$Lambda", "(?<=\\$\\$Lambda)(\\$\\d+)?([+/.]0x[[:xdigit:]]+)?([./]\\d+)?", "", NULL},
     // Java: Lio/Pipe;::read and Lio/Pipe;.read(I)V, whose semicolons are colons by now, then io/Pipe.read.
-    {":::", "^L?([\\w$/]+):::([\\w$<>]+)(\\(.*)?$", "\\1.\\2"},
-    {":.", "^L?([\\w$/]+):\\.([\\w$<>]+)(\\(.*)?$", "\\1.\\2"},
-    {"/", "\\G([\\w$]+)/(?=([\\w$]+/)*[A-Z][\\w$]*\\.[\\w$<>]+$)", "\\1."},
+    {":::", "^L?([\\w$/]+):::([\\w$<>]+)(\\(.*)?$", "\\1.\\2", NULL},
+    {":.", "^L?([\\w$/]+):\\.([\\w$<>]+)(\\(.*)?$", "\\1.\\2", NULL},
+    {"/", "\\G([\\w$]+)/(?=([\\w$]+/)*[A-Z][\\w$]*\\.[\\w$<>]+$)", "\\1.", NULL},
     // V8's tiers in a perf map: JS:*parse app.js:5:9.
-    {":", "^(JS|LazyCompile|Function|Script|Eval|InterpretedFunction):[*~^+]'?(?= )", "(anonymous)"},
-    {":", "^(JS|LazyCompile|Function|Script|Eval|InterpretedFunction):[*~^+]'?(?=.)", ""},
+    {":", "^(JS|LazyCompile|Function|Script|Eval|InterpretedFunction):[*~^+]'?(?= )", "(anonymous)", V8_TIERS},
+    {":", "^(JS|LazyCompile|Function|Script|Eval|InterpretedFunction):[*~^+]'?(?=.)", "", V8_TIERS},
     // These bring a place to the form "parse (app.py:5)": from Austin's app.py:parse:5, rbspy's parse - app.rb:5, and
     // parse app.js:5:9.
-    {":", "^([^:]+\\.\\w+|\\w:[^:]+|<[^>]+>):([^:\\d][^:]*):(\\d+)$", "\\2 (\\1:\\3)"},
-    {" - ", "^(.+?) - (.+:\\d+|\\(unknown\\))$", "\\1 (\\2)"},
-    {":", "^(.+) (\\S+:\\d+)$", "\\1 (\\2)"},
+    {":", "^([^:]+\\.\\w+|\\w:[^:]+|<[^>]+>):([^:\\d][^:]*):(\\d+)$", "\\2 (\\1:\\3)", DIGITS},
+    {" - ", "^(.+?) - (.+:\\d+|\\(unknown\\))$", "\\1 (\\2)", NULL},
+    {":", "^(.+) (\\S+:\\d+)$", "\\1 (\\2)", DIGITS},
     // Then the line goes, and the folders of an absolute path, but for those within a package.
-    {":", "^(.+? \\(.+?)(:\\d+)+\\)$", "\\1)"},
-    {":", "^(\\S+\\.\\S*[^:\\s]):\\d+$", "\\1"},
-    {"unknown", "(?<=.) \\(\\(?unknown\\)?\\)$", ""},
-    {" (", "(?<= \\()(/|\\w:\\\\).*[/\\\\]((site|dist)-packages|python3[.\\d]*|node_modules)[/\\\\](?=.+\\)$)", ""},
-    {" (", "(?<= \\()(/|\\w:\\\\|file:/)(.*[/\\\\])?(?=[^/\\\\]+\\.\\w+>?\\)$)", ""},
+    {":", "^(.+? \\(.+?)(:\\d+)+\\)$", "\\1)", DIGITS},
+    {":", "^(\\S+\\.\\S*[^:\\s]):\\d+$", "\\1", DIGITS},
+    {"unknown", "(?<=.) \\(\\(?unknown\\)?\\)$", "", NULL},
+    {" (", "(?<= \\()(/|\\w:\\\\).*[/\\\\]((site|dist)-packages|python3[.\\d]*|node_modules)[/\\\\](?=.+\\)$)", "",
+     NULL},
+    {" (", "(?<= \\()(/|\\w:\\\\|file:/)(.*[/\\\\])?(?=[^/\\\\]+\\.\\w+>?\\)$)", "", NULL},
     // An address is no function.
-    {"0x", "^0x[[:xdigit:]]+$", UNKNOWN_NAME},
-    {"unknown", "^(<unknown>|\\[unknown <[[:xdigit:]]+>\\])$", UNKNOWN_NAME},
+    {"0x", "^0x[[:xdigit:]]+$", UNKNOWN_NAME, NULL},
+    {"unknown", "^(<unknown>|\\[unknown <[[:xdigit:]]+>\\])$", UNKNOWN_NAME, NULL},
 };
 
 struct NameRules {
@@ -55,12 +63,20 @@ void name_rules_free(NameRules *rules) {
     g_free(rules);
 }
 
+static bool has_hint(const char *name, const Rule *rule) {
+    for (const char *at = name; (at = strstr(at, rule->hint)); at++) {
+        char next = at[strlen(rule->hint)];
+        if (!rule->after_hint || (next && strchr(rule->after_hint, next))) return true;
+    }
+    return false;
+}
+
 char *function_name(NameRules *rules, const char *frame) {
     // Folded stacks cannot hold a semicolon, and those who write them put a colon.
     char *name = g_strdelimit(g_strdup(*frame ? frame : UNKNOWN_NAME), ";", ':');
     if (strlen(name) > LONGEST_REWRITTEN) return name;
     for (size_t i = 0; i < G_N_ELEMENTS(RULES); i++) {
-        if (!strstr(name, RULES[i].hint)) continue;
+        if (!has_hint(name, &RULES[i])) continue;
         if (!rules->compiled[i]) rules->compiled[i] = g_regex_new(RULES[i].pattern, G_REGEX_RAW, 0, NULL);
         char *rewritten = g_regex_replace(rules->compiled[i], name, -1, 0, RULES[i].replacement, 0, NULL);
         if (!rewritten) continue;

@@ -41,7 +41,6 @@ static Profile *profile_new(const char *name, bool inclusive) {
                          .earliest_ns = NO_TIME,
                          .latest_ns = NO_TIME,
                          .previous_ns = NO_TIME,
-                         .timer_periods_ns = g_array_new(false, false, sizeof(double)),
                          .warnings = g_ptr_array_new_with_free_func(g_free)};
     return profile;
 }
@@ -57,7 +56,6 @@ void profile_free(Profile *profile) {
     g_hash_table_unref(profile->thread_names);
     g_array_unref(profile->order);
     g_array_unref(profile->sources);
-    g_array_unref(profile->timer_periods_ns);
     g_ptr_array_unref(profile->warnings);
     g_free(profile);
 }

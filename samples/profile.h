@@ -76,7 +76,7 @@ typedef struct {
     GArray *sources;                // Source
     int64_t earliest_ns, latest_ns, previous_ns; // NO_TIME where the file has no times
     double period_ns;                            // the time that a sample stands for; 0 where the file does not say
-    GArray *timer_periods_ns;                    // double: where several fixed timers ran at once. Else empty
+    size_t fixed_timers;                         // how many, where several ran at once. Else 0
     double duration_ns;                          // as the file states it, where it has no times; 0 if it does not
     double cpu_time_ns;                          // that the program really used; 0 likewise
     double cpu_time_error_ns;                    // its standard error

@@ -47,7 +47,7 @@ static void check_against_cpu_time(const Profile *profile, const Timers *timers,
         return;
     }
     // A lone thread's last periods are part of its sampling noise.
-    double missing = shortfall->due - samples - profile->timer_periods_ns->len;
+    double missing = shortfall->due - samples - (double)profile->fixed_timers;
     if (missing > 3 * profile->cpu_time_error_ns / timing->period_ns)
         note_cause(shortfall, SHORTFALL_CPU_TIME, missing / (samples + missing));
 }

@@ -1,6 +1,7 @@
 #include "samples/threads.h"
 
 #include "base/choice.h"
+#include "base/hash.h"
 #include "base/units.h"
 
 #include <inttypes.h>
@@ -16,8 +17,9 @@ struct Threads {
     Thread *recent[RECENT_THREADS]; // by hash, since the samples of a few busy threads take turns
 };
 
+// Ids come in runs, which would pile up in the table if they were not scattered.
 static inline guint hash_ids(int64_t tid, int32_t cpu) {
-    return (guint)tid ^ (guint)((uint64_t)tid >> 32) ^ (guint)cpu << 22;
+    return hash_word((uint64_t)tid ^ (uint64_t)cpu << 40);
 }
 
 // Where a thread has no id, its name stands for one.

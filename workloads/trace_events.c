@@ -64,9 +64,10 @@ static bool parse_decimal(const char *text, __int128 *picoseconds) {
     uint64_t whole = 0, tenths = 0; // of a picosecond
     for (; g_ascii_isdigit(*digit) && digit - first < 19; digit++) whole = 10 * whole + (*digit - '0');
     if (digit == first) return false;
-    uint32_t worth = MICROSECOND;
+    uint32_t place_value = MICROSECOND;
     if (*digit == '.')
-        for (digit++; g_ascii_isdigit(*digit); digit++, worth /= 10) tenths += (uint64_t)worth * (*digit - '0');
+        for (digit++; g_ascii_isdigit(*digit); digit++, place_value /= 10)
+            tenths += (uint64_t)place_value * (*digit - '0');
     __int128 size = (__int128)whole * MICROSECOND + (tenths + 5) / 10;
     *picoseconds = first == text ? size : -size;
     return *digit == '\0';

@@ -86,7 +86,7 @@ static Timing timing_of(const Profile *profile, const Series *longest) {
     if (profile->staggered_timers)
         return (Timing){TIMING_STAGGERED, profile->period_ns, .timers = profile->staggered_timers};
     // Other sets of fixed timers only look irregular.
-    if (profile->timer_periods_ns->len > 1) return (Timing){.rule = TIMING_FIXED, .period_ns = profile->period_ns};
+    if (profile->fixed_timers > 1) return (Timing){.rule = TIMING_FIXED, .period_ns = profile->period_ns};
     // py-spy draws exponential gaps, but writes each as the period.
     if (g_strcmp0(profile->profiler, "py-spy") == 0) return (Timing){TIMING_POISSON, profile->period_ns, .wander = 1};
     return infer_timing(longest, profile->period_ns);

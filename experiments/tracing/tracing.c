@@ -43,12 +43,10 @@ static void add_times(Pass *pass, const Result *sampled, const IndexedTimeline *
 }
 
 static void place_hooks(Pass *pass, size_t most_depth) {
-    g_autofree size_t *depth = g_new0(size_t, pass->count);
-    for (Stack stack = 1; stack < pass->count; stack++) {
-        Stack caller = stacks_caller(pass->workload->stacks, stack);
-        depth[stack] = depth[caller] + 1;
-        pass->traced[stack] = depth[stack] <= most_depth ? stack : pass->traced[caller];
-    }
+    const Stacks *stacks = pass->workload->stacks;
+    g_autofree uint32_t *depths = stacks_depths(stacks);
+    for (Stack stack = 1; stack < pass->count; stack++)
+        pass->traced[stack] = depths[stack] <= most_depth ? stack : pass->traced[stacks_caller(stacks, stack)];
 }
 
 static double calls_of(const Pass *pass, Stack stack) {

@@ -103,7 +103,7 @@ bool perf_events_finish(PerfEvents *events, GError **error) {
         // Their rates add up, and a sample of one is as good as a sample of another.
         double rate = 0;
         for (size_t i = 0; i < events->period_count; i++) rate += 1 / MAX(events->periods[i], 1);
-        g_array_append_vals(profile->timer_periods_ns, events->periods, events->period_count);
+        profile->fixed_timers = events->period_count;
         profile->staggered_timers = are_staggered(events) ? events->period_count : 0;
         builder_weigh_equally(builder, profile->period_ns = 1 / rate);
     } else if (events->is_clock && profile->total.weight > profile->total.samples) { // a line with no period weighs 1
