@@ -33,6 +33,17 @@ static void let_pipe_fill(int pipe) {
         if (poll(&(struct pollfd){.fd = pipe}, 1, 1) != 0) return;
 }
 
+// Several inputs may be read at once. Reporting keeps errno, which may hold the read's error.
+static bool report_progress(const Input *input) {
+    int read_error = errno;
+    double done = input->size ? (double)gzoffset(input->file) / (double)input->size : 0;
+    bool going;
+#pragma omp critical(progress)
+    going = progress_report(input->progress, done);
+    errno = read_error;
+    return going;
+}
+
 static bool read_chunk(Input *input, GString *into, GError **error) {
     if (input->pipe >= 0) let_pipe_fill(input->pipe);
     size_t before = into->len;
@@ -40,8 +51,7 @@ static bool read_chunk(Input *input, GString *into, GError **error) {
     int got = gzread(input->file, into->str + before, CHUNK), status;
     g_string_truncate(into, before + MAX(got, 0));
     gzerror(input->file, &status);
-    if (!progress_report(input->progress, input->size ? (double)gzoffset(input->file) / (double)input->size : 0))
-        return fail_cancelled(error);
+    if (!report_progress(input)) return fail_cancelled(error);
     if (status == Z_ERRNO) return fail_input(error, "%s: %s", input->name, g_strerror(errno));
     if (status != Z_OK) return fail_input(error, "%s: the gzip data is damaged or cut short", input->name);
     input->ended = got < CHUNK;

@@ -89,8 +89,13 @@ static bool read_bpftrace(Input *input, Builder *builder, GError **error) {
     return counts_finish(&reader.stack.counts, builder, error);
 }
 
+// As one pattern, these would be tried at every byte.
+static bool recognises_bpftrace(Window start) {
+    return text_matches("\\A([ \\t\\r]*(#.*)?\\n)*+Attach(ing|ed) \\d+ probe", start.bytes) ||
+           text_matches("(?m)^@\\w*\\[([^;\\n]*, ?)?\\r?$", start.bytes);
+}
+
 const ProfileFormat BPFTRACE_FORMAT = {
-    "bpftrace's output", .has_events = true, .pattern = "\\AAttach(ing|ed) \\d+ probe|(?m)^@\\w*\\[([^;\\n]*, ?)?\\r?$",
-    .read = read_bpftrace,
+    "bpftrace's output", .has_events = true, .recognises = recognises_bpftrace, .read = read_bpftrace,
     .naming_advice =
         "bpftrace names addresses as it prints, so the program must still be running then, and have its symbols"};
