@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // libyaml's time grows with the square of nesting, and with anchors times aliases.
@@ -72,12 +73,32 @@ YamlFile *yaml_file_from_text(const char *name, const char *text, size_t length,
     return NULL;
 }
 
+static gboolean join_surrogates(const GMatchInfo *match, GString *joined, void *context G_GNUC_UNUSED) {
+    g_autofree char *high = g_match_info_fetch(match, 1), *low = g_match_info_fetch(match, 2);
+    g_string_append_printf(joined, "\\U%08lx",
+                           0x10000 + ((strtoul(high, NULL, 16) & 0x3ff) << 10 | (strtoul(low, NULL, 16) & 0x3ff)));
+    return false;
+}
+
+// JSON escapes a character beyond U+FFFF as two surrogates, and libyaml takes it only as one \U escape.
+static char *json_as_yaml(const char *json) {
+    g_autoptr(GRegex) pair =
+        g_regex_new("\\\\\\\\(*SKIP)(*FAIL)|\\\\u((?i)d[89ab][[:xdigit:]]{2})\\\\u((?i)d[c-f][[:xdigit:]]{2})",
+                    G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_eval(pair, json, -1, 0, 0, join_surrogates, NULL, NULL);
+}
+
 YamlFile *yaml_file_read(Input *input, GError **error) {
     Window window;
     if (!input_peek(input, MOST_BYTES + 1, &window, error)) return NULL;
-    if (window.length <= MOST_BYTES) return yaml_file_from_text(input_name(input), window.bytes, window.length, error);
-    fail_input(error, "%s: over the limit of %d MiB for a YAML file", input_name(input), MOST_BYTES >> 20);
-    return NULL;
+    if (window.length > MOST_BYTES) {
+        fail_input(error, "%s: over the limit of %d MiB for a YAML file", input_name(input), MOST_BYTES >> 20);
+        return NULL;
+    }
+    bool is_json = window.bytes[strspn(window.bytes, " \t\r\n")] == '{' && strlen(window.bytes) == window.length;
+    g_autofree char *yaml = is_json ? json_as_yaml(window.bytes) : NULL;
+    return yaml ? yaml_file_from_text(input_name(input), yaml, strlen(yaml), error)
+                : yaml_file_from_text(input_name(input), window.bytes, window.length, error);
 }
 
 void yaml_file_free(YamlFile *file) {
