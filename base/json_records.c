@@ -139,7 +139,17 @@ static size_t cut_into_parts(Window window, Part *parts) {
     return count + 1;
 }
 
-static bool hand_over(const Parser *parser, Part part, size_t *taken, GError **error) {
+// json-c takes all that yajl does, at these depths.
+static bool hand_over_whole(const JsonRecords *wanted, const char *bytes, size_t length, GError **error) {
+    json_tokener *tokener = json_tokener_new_ex(MOST_DEPTH);
+    json_object *value = json_tokener_parse_ex(tokener, bytes, (int)length);
+    json_tokener_free(tokener);
+    bool accepted = wanted->read_whole(value, wanted->context, error);
+    json_object_put(value);
+    return accepted;
+}
+
+static bool hand_over(const Parser *parser, Window window, Part part, size_t *taken, GError **error) {
     const JsonRecords *wanted = parser->wanted;
     for (size_t i = 0; i < parser->records->len; i++) {
         const Record *record = &g_array_index(parser->records, Record, i);
@@ -147,7 +157,10 @@ static bool hand_over(const Parser *parser, Part part, size_t *taken, GError **e
         for (size_t field = 0; field < wanted->field_count; field++)
             texts[field] = record->texts[field] ? parser->texts->str + record->texts[field] : NULL;
         *taken = part.begin + record->begin;
-        if (!wanted->read(texts, wanted->context, error)) return false;
+        bool accepted = wanted->wants_whole && wanted->wants_whole(texts)
+                            ? hand_over_whole(wanted, window.bytes + *taken, record->end - record->begin, error)
+                            : !wanted->read || wanted->read(texts, wanted->context, error);
+        if (!accepted) return false;
         *taken = part.begin + record->end;
     }
     return true;
@@ -193,7 +206,7 @@ bool json_records_read(const JsonRecords *records, Window window, size_t *taken,
                 parse_part(&parser, window.bytes + parts[i].begin, parts[i].end - parts[i].begin);
             await_turn(&turns, i);
             if (!g_atomic_int_get(&turns.stopped)) {
-                accepted = hand_over(&parser, parts[i], taken, error);
+                accepted = hand_over(&parser, window, parts[i], taken, error);
                 g_atomic_int_set(&turns.stopped, *taken != parts[i].end);
             }
             end_turn(&turns);

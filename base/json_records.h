@@ -2,7 +2,7 @@
 // array is parsed in parts side by side. It takes only strict JSON, and leaves anything else to base/json_stream.h.
 #pragma once
 
-#include "base/input.h"
+#include "base/json_numbers.h"
 
 enum { MOST_RECORD_FIELDS = 8, RECORD_PART_BYTES = 1 << 17, MOST_RECORD_PARTS = 32 };
 
@@ -18,8 +18,11 @@ typedef bool JsonRecordReader(const char *const *texts, void *context, GError **
 typedef struct {
     const JsonField *fields;
     size_t field_count;
-    JsonRecordReader *read;
+    JsonRecordReader *read; // NULL passes over them
     void *context;
+    // Where these are set, the objects that the first picks by their fields go to the second instead.
+    bool (*wants_whole)(const char *const *texts);
+    JsonValueReader *read_whole;
 } JsonRecords;
 
 // Reads objects, and the commas between them, from the start of `window` for as long as it can. Sets `*taken` to the

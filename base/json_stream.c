@@ -133,18 +133,35 @@ bool json_stream_items(JsonStream *stream, JsonMemberReader *read, void *context
     return false;
 }
 
-typedef struct {
-    JsonValueReader *read;
-    void *context;
-} ElementReader;
+static bool read_row(json_object *row, void *context, GError **error) {
+    const JsonElements *elements = context;
+    size_t count = json_length(row);
+    g_autofree double *cells = json_object_is_type(row, json_type_array) ? g_new(double, count + 1) : NULL;
+    for (size_t i = 0; cells && i < count; i++) cells[i] = json_as_number(json_element(row, i));
+    return elements->read_row(cells, count, elements->context, error);
+}
 
-static bool read_element(JsonStream *stream, G_GNUC_UNUSED const char *key, void *context, GError **error) {
-    const ElementReader *reader = context;
-    return json_stream_value(stream, reader->read, reader->context, error);
+// json-c takes an element that the quick way will not, and either tolerates it or names its fault.
+static bool read_elements(JsonStream *stream, G_GNUC_UNUSED const char *key, void *context, GError **error) {
+    JsonElements *elements = context;
+    Window window;
+    size_t taken = 0;
+    if (!input_peek(stream->input, LOOK_AHEAD, &window, error)) return false;
+    bool may_be_quick = !elements->read_value || !strchr("{[\"", *window.bytes);
+    bool accepted = !may_be_quick || json_numbers_read(elements, window, &taken, error);
+    advance(stream, window, taken);
+    if (!accepted) return fail_at(stream, stream->place, error);
+    return taken > 0 ||
+           (elements->read_row ? json_stream_value(stream, read_row, elements, error)
+                               : json_stream_value(stream, elements->read_value, elements->context, error));
 }
 
 bool json_stream_elements(JsonStream *stream, JsonValueReader *read, void *context, GError **error) {
-    return json_stream_items(stream, read_element, &(ElementReader){read, context}, error);
+    return json_stream_items(stream, read_elements, &(JsonElements){.read_value = read, .context = context}, error);
+}
+
+bool json_stream_rows(JsonStream *stream, JsonRowReader *read, void *context, GError **error) {
+    return json_stream_items(stream, read_elements, &(JsonElements){.read_row = read, .context = context}, error);
 }
 
 typedef struct {
@@ -156,16 +173,17 @@ typedef struct {
 static bool read_record(json_object *value, void *context, GError **error) {
     const RecordReader *reader = context;
     const JsonRecords *records = reader->records;
-    if (!json_object_is_type(value, json_type_object)) return fail_input(error, "%s", reader->not_object);
+    if (!json_object_is_type(value, json_type_object))
+        return !reader->not_object || fail_input(error, "%s", reader->not_object);
     const char *texts[MOST_RECORD_FIELDS];
     for (size_t i = 0; i < records->field_count; i++) {
         JsonField field = records->fields[i];
         texts[i] = json_text(field.within ? json_member(value, field.within) : value, field.key);
     }
-    return records->read(texts, records->context, error);
+    if (records->wants_whole && records->wants_whole(texts)) return records->read_whole(value, records->context, error);
+    return !records->read || records->read(texts, records->context, error);
 }
 
-// json-c takes an element that the quick way will not, and either tolerates it or names its fault.
 static bool read_records(JsonStream *stream, G_GNUC_UNUSED const char *key, void *context, GError **error) {
     RecordReader *reader = context;
     Window window;

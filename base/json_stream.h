@@ -3,8 +3,6 @@
 
 #include "base/json_records.h"
 
-#include <json-c/json.h>
-
 enum { MOST_JSON_NUMBERS = 100000000 }; // in one list
 
 typedef struct JsonStream JsonStream;
@@ -16,9 +14,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(JsonStream, json_stream_free)
 // The first character of the next value, or EOF.
 bool json_stream_peek(JsonStream *stream, int *next, GError **error);
 
-// Borrows a value, which is NULL for null. The stream adds the place to its errors.
-typedef bool JsonValueReader(json_object *value, void *context, GError **error);
-
 // Reads or skips the value of one member.
 typedef bool JsonMemberReader(JsonStream *stream, const char *key, void *context, GError **error);
 
@@ -28,7 +23,11 @@ bool json_stream_elements(JsonStream *stream, JsonValueReader *read, void *conte
 bool json_stream_members(JsonStream *stream, JsonMemberReader *read, void *context, GError **error);
 bool json_stream_skip(JsonStream *stream, GError **error);
 
-// An array of objects, of which only some fields are wanted. `not_object` is the fault of any other element.
+// An array of lists of numbers.
+bool json_stream_rows(JsonStream *stream, JsonRowReader *read, void *context, GError **error);
+
+// An array of objects, of which only some fields are wanted. `not_object` is the fault of any other element, or NULL
+// where those are passed over.
 bool json_stream_records(JsonStream *stream, const JsonRecords *records, const char *not_object, GError **error);
 
 // An array whose elements are themselves too big to hold. Their keys are NULL.

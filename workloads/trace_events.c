@@ -135,7 +135,7 @@ static bool read_event(const char *const *event, void *context, GError **error) 
 }
 
 static bool read_events(Reader *reader, JsonStream *stream, GError **error) {
-    return json_stream_records(stream, &(JsonRecords){FIELDS, FIELD_COUNT, read_event, reader},
+    return json_stream_records(stream, &(JsonRecords){FIELDS, FIELD_COUNT, read_event, .context = reader},
                                "a trace event should be an object with \"ph\", \"name\" and \"ts\"", error);
 }
 

@@ -20,7 +20,6 @@ typedef struct {
     GPtrArray *tracks;
     GHashTable *track_of_id;
     GHashTable *thread_names; // by PID:TID
-
 } Reader;
 
 static void free_track(void *track) {
@@ -57,15 +56,23 @@ static bool read_list(json_object *object, const char *key, JsonValueReader *rea
     return true;
 }
 
+// Most of a trace is spans, which are only skimmed for this.
+static bool is_wanted(const char *const *name) {
+    static const char *const NAMES[] = {"thread_name", "CpuProfile", "Profile", "ProfileChunk", NULL};
+    return *name && g_strv_contains(NAMES, *name);
+}
+
 static bool read_event(json_object *event, void *context, GError **error) {
     Reader *reader = context;
     const char *name = json_text(event, "name");
     json_object *arguments = json_member(event, "args"), *data = json_member(arguments, "data");
-    if (g_strcmp0(name, "thread_name") == 0)
+    if (g_strcmp0(name, "thread_name") == 0) {
         g_hash_table_insert(reader->thread_names, thread_key(id_of(event, "pid"), id_of(event, "tid")),
                             g_strdup(json_text(arguments, "name")));
+        return true;
+    }
     bool whole = g_strcmp0(name, "CpuProfile") == 0, starts = g_strcmp0(name, "Profile") == 0;
-    if (!data || !(whole || starts || g_strcmp0(name, "ProfileChunk") == 0)) return true;
+    if (!data) return true;
     if (reader->tracks->len > MOST_TRACKS)
         return fail_input(error, "over the limit of %s profiles", count_text(MOST_TRACKS).text);
     Track *track = whole ? add_track(reader, event) : find_track(reader, event);
@@ -101,7 +108,8 @@ bool chrome_trace_read_events(JsonStream *stream, Builder *builder, GError **err
     g_autoptr(GHashTable) track_of_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) thread_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Reader reader = {builder, tracks, track_of_id, thread_names};
-    return json_stream_elements(stream, read_event, &reader, error) &&
+    JsonRecords events = {&(JsonField){"name", NULL}, 1, NULL, &reader, is_wanted, read_event};
+    return json_stream_records(stream, &events, NULL, error) &&
            (add_tracks(&reader, error) || fail_within(error, "%s: ", builder->profile->name));
 }
 

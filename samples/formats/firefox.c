@@ -95,10 +95,11 @@ static bool keep_field(JsonStream *stream, const char *key, void *object, GError
     return json_stream_keep(stream, &value, error) && json_object_object_add(object, key, value) == 0;
 }
 
-static bool read_row(json_object *row, void *context, GError **error) {
+static bool read_row(const double *cells, size_t count, void *context, GError **error) {
     Reader *reader = context;
-    for (size_t i = 0; i < ROW_CELLS; i++)
-        g_array_append_vals(reader->rows, &(double){json_as_number(json_element(row, i))}, 1);
+    double row[ROW_CELLS];
+    for (size_t i = 0; i < ROW_CELLS; i++) row[i] = i < count ? cells[i] : NAN;
+    g_array_append_vals(reader->rows, row, ROW_CELLS);
     return reader->rows->len <= MOST_JSON_NUMBERS || fail_input(error, "a table is over the limit of %s rows",
                                                                 count_text((double)MOST_JSON_NUMBERS / ROW_CELLS).text);
 }
@@ -122,7 +123,7 @@ static bool read_table_member(JsonStream *stream, const char *key, void *context
             return json_stream_numbers(stream, reader->track->columns[column], error);
     if (strcmp(key, "weightType") == 0) return keep_field(stream, key, reader->track->fields, error);
     if (strcmp(key, "schema") == 0) return json_stream_keep(stream, &reader->schema, error);
-    return strcmp(key, "data") == 0 ? json_stream_elements(stream, read_row, reader, error)
+    return strcmp(key, "data") == 0 ? json_stream_rows(stream, read_row, reader, error)
                                     : json_stream_skip(stream, error);
 }
 

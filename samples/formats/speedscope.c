@@ -51,15 +51,14 @@ static bool read_frame(json_object *frame, void *context, GError **error) {
            fail_input(error, "over the limit of %s frames", count_text(MOST_PROFILE_STACKS).text);
 }
 
-static bool read_sample(json_object *stack, void *context, GError **error) {
+static bool read_sample(const double *frames, size_t depth, void *context, GError **error) {
     Reader *reader = context;
-    if (!json_object_is_type(stack, json_type_array)) return fail_input(error, "a sample should be a list of frames");
-    size_t depth = json_length(stack);
+    if (!frames) return fail_input(error, "a sample should be a list of frames");
     uint32_t node = CALL_TREE_ROOT;
     for (size_t i = reader->builder->needs_callers || depth == 0 ? 0 : depth - 1; i < depth; i++) {
-        json_object *frame = json_element(stack, i);
-        if (!json_object_is_type(frame, json_type_int)) return fail_input(error, "a frame should be a whole number");
-        if (!call_tree_push(reader->tree, &node, (uint32_t)json_object_get_int(frame), error)) return false;
+        if (frames[i] != floor(frames[i])) return fail_input(error, "a frame should be a whole number");
+        uint32_t frame = frames[i] >= 0 && frames[i] < UINT32_MAX ? (uint32_t)frames[i] : UINT32_MAX;
+        if (!call_tree_push(reader->tree, &node, frame, error)) return false;
     }
     reader->counts.frames += depth;
     g_array_append_val(last_track(reader)->nodes, node);
@@ -69,7 +68,7 @@ static bool read_sample(json_object *stack, void *context, GError **error) {
 
 static bool read_track_member(JsonStream *stream, const char *key, void *reader, GError **error) {
     Track *track = last_track(reader);
-    if (strcmp(key, "samples") == 0) return json_stream_elements(stream, read_sample, reader, error);
+    if (strcmp(key, "samples") == 0) return json_stream_rows(stream, read_sample, reader, error);
     if (strcmp(key, "weights") == 0) return json_stream_numbers(stream, track->weights, error);
     if (strcmp(key, "name") == 0) return json_stream_keep(stream, &track->name, error);
     if (strcmp(key, "type") == 0) return json_stream_keep(stream, &track->type, error);
