@@ -29,9 +29,9 @@ static bool teach_step(const Lesson *lesson, const LessonStep *step, const char 
     if (!own) return false;
     g_ptr_array_set_size(own->files, 0);
     if (own->plot && !own->plot->in_terminal) g_clear_pointer(&own->plot, plot_free);
-    g_autoptr(GString) out = report_deliver(own, error);
-    if (!out) return false;
-    g_string_append_printf(report->page, "\n%s", out->str);
+    if (!report_deliver(own, error)) return false;
+    g_autofree char *out = report_text(own);
+    g_string_append_printf(report->page, "\n%s", out);
     for (size_t i = 0; i < own->warnings->len; i++) report_warning(report, "%s", (char *)own->warnings->pdata[i]);
     json_object_object_add(object, "output", json_object_get(own->document));
     return true;

@@ -1,4 +1,5 @@
 #include "cli/options/recording_limits.h"
+#include "cli/output/lazy_rows.h"
 #include "cli/pages/result_document.h"
 #include "cli/pages/result_words.h"
 #include "cli/pages/sweep_page.h"
@@ -57,9 +58,7 @@ static bool run_points(const Arguments *arguments, Model *model, const SweepGrid
 
     put_flag(report->settings, "exact", mode.exact);
     put_text(report->settings, "shard", argument_text(arguments, "shard"));
-    json_object *documented = put_array(report->document, "results");
-    for (size_t i = 0; i < results->len; i++)
-        put_count(append_result(documented, study, results->pdata[i]), "point", 1 + mode.shard + i * mode.shards);
+    put_points(report->document, study, results, 1 + mode.shard, mode.shards);
     report->csv_rows = "results.functions";
     if (results->len == 0) {
         report_line(report, "This shard has none of the %u points.", grid->points->len);
@@ -81,6 +80,7 @@ static bool run(const Arguments *arguments, Report *report, GError **error) {
                 check_recording_answers(arguments, model->workload, grid.points, report, error) &&
                 run_points(arguments, model, &grid, report, error);
     g_clear_pointer(&grid.points, g_array_unref);
+    if (done) document_keep(report->document, g_steal_pointer(&model), (GDestroyNotify)model_free);
     return done;
 }
 

@@ -88,7 +88,7 @@ static void add_rows(Sheet *sheet, json_object *object, char **path, GPtrArray *
     }
 }
 
-void csv_render(GString *out, json_object *document, const char *path) {
+void csv_write(FILE *file, json_object *document, const char *path) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) columns = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -96,15 +96,17 @@ void csv_render(GString *out, json_object *document, const char *path) {
     g_autoptr(GPtrArray) empty = g_ptr_array_new();
     g_auto(GStrv) keys = g_strsplit(path, ".", -1);
     add_rows(&(Sheet){names, columns, text, lines}, document, keys, empty);
+    g_autoptr(GString) heading = g_string_new(NULL);
     for (size_t column = 0; column < names->len; column++) {
-        csv_append_text(out, names->pdata[column]);
-        g_string_append_c(out, column + 1 < names->len ? ',' : '\n');
+        csv_append_text(heading, names->pdata[column]);
+        g_string_append_c(heading, column + 1 < names->len ? ',' : '\n');
     }
+    fputs(heading->str, file);
     for (size_t i = 0, start = 0; i < lines->len; i++) {
         Line line = g_array_index(lines, Line, i);
-        g_string_append_len(out, text->str + start, (gssize)line.length);
-        for (size_t column = line.cells; column < names->len; column++) g_string_append_c(out, ',');
-        g_string_append_c(out, '\n');
+        fwrite(text->str + start, 1, line.length, file);
+        for (size_t column = line.cells; column < names->len; column++) fputc(',', file);
+        fputc('\n', file);
         start += line.length;
     }
 }

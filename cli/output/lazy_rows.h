@@ -11,9 +11,12 @@ typedef struct {
     GDestroyNotify free_source;
 } LazyRows;
 
-// To json-c's own functions the array looks empty, except when it is written out.
+// To json-c's own functions the array looks empty.
 void put_lazy_rows(json_object *object, const char *key, LazyRows rows);
 
 // These read any array, lazy or not. The caller frees the row with json_object_put.
 size_t rows_count(json_object *array);
 json_object *rows_get(json_object *array, size_t index);
+
+// Gives a document the one thing that its lazy rows borrow from, to free when it is freed itself.
+void document_keep(json_object *document, void *kept, GDestroyNotify free_kept);

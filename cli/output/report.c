@@ -1,6 +1,7 @@
 #include "cli/output/report.h"
 
 #include "cli/output/csv.h"
+#include "cli/output/json_text.h"
 #include "cli/output/text.h"
 
 #include <string.h>
@@ -90,29 +91,27 @@ static bool draw(Report *report, GError **error) {
     return file != NULL;
 }
 
-GString *report_text(const Report *report, GError **error) {
-    if (report->format == FORMAT_TABLE) return g_string_new(report->page->str);
-    if (report->format == FORMAT_CSV) {
-        GString *out = g_string_new(NULL);
-        csv_render(out, report->document, report->csv_rows);
-        return out;
-    }
-    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    const char *json = json_object_to_json_string_ext(report->document, style);
-    if (json) return g_string_append_c(g_string_new(json), '\n');
-    fail_run(error, "the JSON does not fit in memory, or in its limit of 2 GiB; use --format csv");
-    return NULL;
+void report_write(const Report *report, FILE *file) {
+    if (report->format == FORMAT_TABLE) fputs(report->page->str, file);
+    if (report->format == FORMAT_CSV) csv_write(file, report->document, report->csv_rows);
+    if (report->format == FORMAT_JSON) json_write(file, report->document);
 }
 
-GString *report_deliver(Report *report, GError **error) {
-    if (report->plot && !draw(report, error)) return NULL;
-    g_autoptr(GString) out = report_text(report, error);
-    if (!out) return NULL;
+char *report_text(const Report *report) {
+    char *text;
+    size_t length;
+    FILE *file = open_memstream(&text, &length);
+    report_write(report, file);
+    fclose(file);
+    return text;
+}
+
+bool report_deliver(Report *report, GError **error) {
+    if (report->plot && !draw(report, error)) return false;
     // All are flushed first, so that a full disk replaces none of them.
     for (size_t i = 0; i < report->files->len; i++)
-        if (!output_file_flush(report->files->pdata[i], error)) return NULL;
+        if (!output_file_flush(report->files->pdata[i], error)) return false;
     for (size_t i = 0; i < report->files->len; i++)
-        if (!output_file_commit(report->files->pdata[i], error)) return NULL;
-
-    return g_steal_pointer(&out);
+        if (!output_file_commit(report->files->pdata[i], error)) return false;
+    return true;
 }

@@ -14,7 +14,7 @@ typedef struct {
     Progress progress;     // hand this to long work
     json_object *document; // starts with version, command and settings
     json_object *settings; // what reproduces the result
-    const char *csv_rows;  // see csv_render
+    const char *csv_rows;  // see csv_write
     GString *page;
     Plot *plot;          // NULL unless one was asked for
     GPtrArray *warnings; // for standard error
@@ -46,7 +46,8 @@ void report_warning(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3)
 FILE *report_open_file(Report *report, const char *option, const char *path, GError **error);
 
 // What goes to standard output, in the report's format.
-GString *report_text(const Report *report, GError **error);
+void report_write(const Report *report, FILE *file);
+char *report_text(const Report *report);
 
-// Draws the plot, puts the files in place, and returns that text.
-GString *report_deliver(Report *report, GError **error);
+// Draws the plot, and puts the files in place.
+bool report_deliver(Report *report, GError **error);

@@ -90,11 +90,11 @@ static bool run_step(Handout *handout, const Lesson *lesson, const LessonStep *s
                      Progress progress, GError **error) {
     const char *plot_path = step->plot && !lesson->picture.run && handout->can_plot ? "plot.svg" : NULL;
     g_autoptr(Report) report = lesson_run_step(lesson, step, plot_path, progress, error);
-    g_autoptr(GString) output = report ? report_text(report, error) : NULL;
-    if (!output) return false;
+    if (!report) return false;
+    g_autofree char *output = report_text(report);
     g_autofree char *lines = lesson_command_lines(step, plot_path);
-    add_markup(fold, "<p>%s</p>\n<pre tabindex=\"0\"><b>%s</b>\n\n%s</pre>\n", step->say, lines, output->str);
-    g_string_append_printf(words, " %s %s", step->say, output->str);
+    add_markup(fold, "<p>%s</p>\n<pre tabindex=\"0\"><b>%s</b>\n\n%s</pre>\n", step->say, lines, output);
+    g_string_append_printf(words, " %s %s", step->say, output);
     return !plot_path || report->plot->script->len == 0 || add_figure(handout->body, report->plot, step->say, error);
 }
 

@@ -108,8 +108,7 @@ static void describe_function(json_object *object, const void *source, size_t in
     }
 }
 
-json_object *append_result(json_object *results, const Study *study, const Result *result) {
-    json_object *object = append_object(results);
+static void describe_result(json_object *object, const Study *study, const Result *result) {
     put_setup(object, &result->setup);
     put_text(object, "method", result->method ? result->method : "theory");
     put_count(object, "trials", result->trials);
@@ -123,7 +122,35 @@ json_object *append_result(json_object *results, const Study *study, const Resul
     put_resonance(object, &result->resonance);
     put_lazy_rows(object, "functions",
                   (LazyRows){result->function_count, describe_function, functions_new(study, result), functions_free});
+}
+
+json_object *append_result(json_object *results, const Study *study, const Result *result) {
+    json_object *object = append_object(results);
+    describe_result(object, study, result);
     return object;
+}
+
+typedef struct {
+    const Study *study;
+    GPtrArray *results;
+    uint64_t first, step;
+} Points;
+
+static void points_free(void *source) {
+    g_ptr_array_unref(((Points *)source)->results);
+    g_free(source);
+}
+
+static void describe_point(json_object *object, const void *source, size_t index) {
+    const Points *points = source;
+    describe_result(object, points->study, points->results->pdata[index]);
+    put_count(object, "point", points->first + index * points->step);
+}
+
+void put_points(json_object *object, const Study *study, GPtrArray *results, uint64_t first, uint64_t step) {
+    Points points = {study, g_ptr_array_ref(results), first, step};
+    put_lazy_rows(object, "results",
+                  (LazyRows){results->len, describe_point, g_memdup2(&points, sizeof points), points_free});
 }
 
 void put_machine(json_object *object, const Machine *machine) {

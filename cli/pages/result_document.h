@@ -14,3 +14,6 @@ void put_figure(json_object *object, const char *key, Figure figure);
 
 // Adds an element to "results", and returns it. Its "functions" are lazy rows.
 json_object *append_result(json_object *results, const Study *study, const Result *result);
+
+// A sweep's "results" as lazy rows, each with its number as "point". The study must last as long as the document.
+void put_points(json_object *object, const Study *study, GPtrArray *results, uint64_t first, uint64_t step);
