@@ -169,8 +169,6 @@ Result *predict(const Study *study, const Setup *setup, GError **error) {
     g_autoptr(Totals) none = totals_new(functions, study->method_count);
     totals_conclude(none, result);
     g_autofree double *rmse = g_new(double, functions);
-    // A Theory grows as it is used, and the threads of a sweep share it.
-#pragma omp critical(theory)
     result->no_theory = theory_rmse(study_theory(study, &setup->sampler), setup, rmse);
     for (size_t i = 0; i < functions; i++) {
         result->functions[i].name = timeline->labels->names[i];

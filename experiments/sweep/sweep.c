@@ -48,7 +48,15 @@ double sweep_budget(const Study *study, const Setup *setups, size_t count) {
 
 static Result *run_point(const Study *study, const Setup *setup, bool exact, Progress progress, GError **error) {
     if (!exact) return simulate(study, setup, progress, error);
-    return progress_report(progress, 0) || fail_cancelled(error) ? predict(study, setup, error) : NULL;
+    bool going;
+#pragma omp critical(progress)
+    going = progress_report(progress, 0);
+    return going || fail_cancelled(error) ? predict(study, setup, error) : NULL;
+}
+
+// Makes what the points share, which the threads then only read.
+static bool prepare_point(const Study *study, const Setup *setup, bool exact, GError **error) {
+    return exact ? study_timeline(study, &setup->sampler, error) != NULL : study_plan(study, setup, &(Plan){0}, error);
 }
 
 // Where there are many points, each thread takes whole ones, and so never waits for another between them.
@@ -57,10 +65,9 @@ GPtrArray *sweep(const Study *study, const GArray *points, SweepMode mode, Progr
     const Setup *first = count ? &g_array_index(points, Setup, mode.shard) : NULL;
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(results, (int)count);
-    // Planning makes what the points share, which the threads then only read.
-    for (size_t i = 0; i < count && !mode.exact; i++)
-        if (!study_plan(study, first + i * mode.shards, &(Plan){0}, error)) return NULL;
-    int threads = !mode.exact && count >= POINTS_A_THREAD * (size_t)study->threads ? study->threads : 1;
+    for (size_t i = 0; i < count; i++)
+        if (!prepare_point(study, first + i * mode.shards, mode.exact, error)) return NULL;
+    int threads = count >= POINTS_A_THREAD * (size_t)study->threads ? study->threads : 1;
     Study own = *study;
     own.threads /= threads;
     GError *failure = NULL;

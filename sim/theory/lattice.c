@@ -109,16 +109,21 @@ static Walk along_line(uint64_t p, uint64_t q, uint64_t r, uint64_t n, Walk up, 
     return joined(joined(head, middle), repeated(across, n - (q * ups - r - 1) / p));
 }
 
-static LagSums sum_by_pairs(const GArray *distances, Time cycle, Time gap, uint64_t lags) {
+// `walks` keeps each distance's, since functions have many in common.
+static LagSums sum_by_pairs(const GArray *distances, GHashTable *walks, Time cycle, Time gap, uint64_t lags) {
     long double step = gap % cycle, circle = cycle;
     Walk wrap = {.shift = -circle}, forward = {1, step, step, step, step * step, step * step};
     LagSums sums = {0, 0};
     for (size_t i = 0; i < distances->len; i++) {
-        Distance pair = g_array_index(distances, Distance, i);
-        Walk walk =
-            joined((Walk){.shift = pair.distance}, along_line(gap % cycle, cycle, pair.distance, lags, wrap, forward));
-        sums.plain += pair.weight * (walk.yy / circle - walk.y) / circle / 2;
-        sums.weighted += pair.weight * (walk.nyy / circle - walk.ny) / circle / 2;
+        Distance *pair = &g_array_index(distances, Distance, i);
+        Walk *walk = g_hash_table_lookup(walks, &pair->distance);
+        if (!walk) {
+            g_hash_table_insert(walks, &pair->distance, walk = g_new(Walk, 1));
+            *walk = joined((Walk){.shift = pair->distance},
+                           along_line(gap % cycle, cycle, pair->distance, lags, wrap, forward));
+        }
+        sums.plain += pair->weight * (walk->yy / circle - walk->y) / circle / 2;
+        sums.weighted += pair->weight * (walk->nyy / circle - walk->ny) / circle / 2;
     }
     return sums;
 }
@@ -163,11 +168,15 @@ static bool choose_method(Lattice *lattice, uint64_t samples, LatticeMethod *met
 
 bool lattice_variances(Lattice *lattice, Time gap, uint64_t samples, LatticeMethod method, double *variances) {
     const Waves *waves = lattice->waves;
-    if (!choose_method(lattice, samples, &method)) return false;
+    bool affordable;
+#pragma omp critical(lattice) // the first to need the distances finds them
+    affordable = choose_method(lattice, samples, &method);
+    if (!affordable) return false;
+    g_autoptr(GHashTable) walks = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     for (size_t i = 0; i < waves->count; i++) {
         const GArray *edges = waves->waves[i].edges;
         LagSums sums = method == LATTICE_BY_PAIRS
-                           ? sum_by_pairs(lattice->distances->pdata[i], waves->cycle, gap, samples)
+                           ? sum_by_pairs(lattice->distances->pdata[i], walks, waves->cycle, gap, samples)
                            : sum_by_lags(edges, waves->cycle, gap, samples);
         long double share = (long double)overlap(edges, 0) / waves->cycle;
         for (size_t more = 0; more < 2; more++) {

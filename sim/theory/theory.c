@@ -91,7 +91,10 @@ static const char *mse_of_window(Theory *theory, const Aliasing *aliasing, doubl
     if (cadence->draw == DRAW_UNIFORM && !affordable(theory->waves, (double)aliasing->cycle / (double)cadence->gap))
         return TOO_INTRICATE;
     if (cadence_is_even(cadence) && !add_lattice_variance(theory, aliasing, mse)) return TOO_INTRICATE;
-    return add_harmonics(theory->waves, aliasing, mse) ? NULL : TOO_INTRICATE;
+    bool settled;
+#pragma omp critical(theory) // the harmonics grow as they are used
+    settled = add_harmonics(theory->waves, aliasing, mse);
+    return settled ? NULL : TOO_INTRICATE;
 }
 
 static const char *why_not(const IndexedTimeline *timeline, const Setup *setup) {
@@ -113,9 +116,12 @@ static const char *why_not(const IndexedTimeline *timeline, const Setup *setup) 
 // Where the timer pauses, a window holds more or fewer ticks by where it starts. This averages over those.
 static const char *find_mse(Theory *theory, const Setup *setup, double *mse) {
     const IndexedTimeline *timeline = theory->timeline;
-    if (!theory->tried) theory->waves = waves_new(timeline);
-    if (!theory->tried && theory->waves) theory->lattice = lattice_new(theory->waves);
-    theory->tried = true;
+#pragma omp critical(theory)
+    if (!theory->tried) {
+        theory->waves = waves_new(timeline);
+        if (theory->waves) theory->lattice = lattice_new(theory->waves);
+        theory->tried = true;
+    }
     if (!theory->waves) return TOO_INTRICATE;
     Aliasing aliasing = {sampler_cadence(&setup->sampler), theory->waves->cycle, -1, setup->sampler.skid.first};
     g_autofree double *part = g_new0(double, theory->waves->count);

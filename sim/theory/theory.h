@@ -3,7 +3,7 @@
 
 #include "sim/setup.h"
 
-// Keeps what setups on one indexed timeline share.
+// Keeps what setups on one indexed timeline share. Several threads may use it at once.
 typedef struct Theory Theory;
 
 Theory *theory_new(const IndexedTimeline *timeline);
