@@ -73,7 +73,8 @@ static bool has_hint(const char *name, const Rule *rule) {
 
 char *function_name(NameRules *rules, const char *frame) {
     // Folded stacks cannot hold a semicolon, and those who write them put a colon.
-    char *name = g_strdelimit(g_strdup(*frame ? frame : UNKNOWN_NAME), ";", ':');
+    char *name = g_strdup(*frame ? frame : UNKNOWN_NAME);
+    for (char *semicolon = name; (semicolon = strchr(semicolon, ';'));) *semicolon = ':';
     if (strlen(name) > LONGEST_REWRITTEN) return name;
     for (size_t i = 0; i < G_N_ELEMENTS(RULES); i++) {
         if (!has_hint(name, &RULES[i])) continue;

@@ -5,6 +5,8 @@
 // looks best, and drops any other as soon as it is known to be worse.
 #include "experiments/sweep/sweep_ranking.h"
 
+#include "sim/plan.h"
+
 // Of each loop. The lowest order alone can be lucky: five points read a 20% function exactly.
 enum { PROBED_RESONANCES = 4 };
 // A probe that theory cannot answer runs a fraction of a point's trials, which is enough to show a spike.
@@ -68,29 +70,37 @@ static GArray *probes_around(const IndexedTimeline *timeline, const Setup *setup
 }
 
 // A probe can lie just past a limit that its point is within. It then says nothing, and only cancelling fails.
-static bool run_probe(const Prober *prober, const Setup *probe, double *largest, GError **error) {
+static bool run_probe(const Prober *prober, const Study *study, const Setup *probe, double *largest) {
     g_autoptr(GError) failure = NULL;
-    g_autofree Result *result = predict(&prober->study, probe, &failure);
+    g_autofree Result *result = predict(study, probe, &failure);
     if (result && result->no_theory && !prober->exact) {
         g_free(result);
-        result = simulate(&prober->study, probe, prober->progress, &failure);
+        result = simulate(study, probe, prober->progress, &failure);
     }
     *largest = result ? largest_error(result, &(size_t){0}) : NAN;
-    bool cancelled = g_error_matches(failure, SIMPROF_ERROR, ERROR_CANCELLED) || !progress_report(prober->progress, 0);
-    return !cancelled || fail_cancelled(error);
+    return !g_error_matches(failure, SIMPROF_ERROR, ERROR_CANCELLED);
 }
 
-static bool probed_error(Prober *prober, size_t line, const Setup *probe, double *largest, GError **error) {
-    g_autofree char *key =
-        g_strdup_printf("%zu %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, line, probe->sampler.period, probe->sampler.tick);
-    const double *known = g_hash_table_lookup(prober->errors, key);
-    if (known) {
-        *largest = *known;
-        return true;
+static char *probe_key(const Point *point, const Setup *probe) {
+    return g_strdup_printf("%zu %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, point->line, probe->sampler.period,
+                           probe->sampler.tick);
+}
+
+// Side by side, since a probe may have too few trials to share among the threads.
+static bool run_probes(Prober *prober, Point *point, const Setup *probes, int count, GError **error) {
+    Study own = prober->study;
+    own.threads /= count;
+    // Planning makes what the probes share, which the threads then only read.
+    for (int i = 0; i < count && !prober->exact; i++) study_plan(&own, &probes[i], &(Plan){0}, NULL);
+    g_autofree double *errors = g_new(double, count);
+    bool going = true;
+#pragma omp parallel for num_threads(count) reduction(&& : going)
+    for (int i = 0; i < count; i++) going = run_probe(prober, &own, &probes[i], &errors[i]) && going;
+    for (int i = 0; i < count; i++) {
+        g_hash_table_insert(prober->errors, probe_key(point, &probes[i]), g_memdup2(&errors[i], sizeof(double)));
+        point->ranked.nearby = fmax(point->ranked.nearby, errors[i]);
     }
-    if (!run_probe(prober, probe, largest, error)) return false;
-    g_hash_table_insert(prober->errors, g_steal_pointer(&key), g_memdup2(largest, sizeof *largest));
-    return true;
+    return (going && progress_report(prober->progress, 0)) || fail_cancelled(error);
 }
 
 // Raises the point's nearby error, and stops early once that is over `enough`.
@@ -99,12 +109,19 @@ static bool probe_point(Prober *prober, Point *point, double enough, GError **er
     if (!(*nearby <= enough)) return true;
     const IndexedTimeline *timeline = study_timeline(&prober->study, &setup_of(point)->sampler, error);
     if (!timeline) return false;
-    g_autoptr(GArray) probes = probes_around(timeline, setup_of(point));
-    for (size_t i = 0; i < probes->len && *nearby <= enough; i++) {
-        double probed;
-        if (!probed_error(prober, point->line, &g_array_index(probes, Setup, i), &probed, error)) return false;
-        *nearby = fmax(*nearby, probed);
+    g_autoptr(GArray) around = probes_around(timeline, setup_of(point));
+    Setup *probes = &g_array_index(around, Setup, 0);
+    int fresh = 0;
+    for (size_t i = 0; i < around->len; i++) {
+        g_autofree char *key = probe_key(point, &probes[i]);
+        const double *known = g_hash_table_lookup(prober->errors, key);
+        if (known)
+            *nearby = fmax(*nearby, *known);
+        else
+            probes[fresh++] = probes[i];
     }
+    for (int i = 0, threads = prober->study.threads; i < fresh && *nearby <= enough; i += threads)
+        if (!run_probes(prober, point, probes + i, MIN(threads, fresh - i), error)) return false;
     return true;
 }
 
