@@ -221,6 +221,7 @@ bench: $(BUILD)/simprof $(BUILD)/loop $(BUILD)/long-loop $(BUILD)/steps
 	$(PYTHON) bench/analyze.py $<
 	$(PYTHON) bench/formats.py $<
 	$(PYTHON) bench/traces.py $<
+	$(PYTHON) bench/commands.py $<
 
 # Each page's script is checked whole, as cli/web/web_page.c joins it. The path lets any Node run Debian's eslint.
 lint-scripts:

@@ -13,6 +13,8 @@ import tempfile
 import time
 
 REPEATS = 3
+LONG_SECONDS = 2
+NEGATIVE_ANSWER = 3  # an exit status of simprof's
 LEAF_AFTER_HEADER = r'leaf { sub(/\+0x.*/, "", $2); n[$2]++ } { leaf = /^[^\t]/ } END { for (f in n) print n[f], f }'
 LEAF_ON_HEADER = r'{ sub(/\+0x.*/, "", $8); n[$8]++ } END { for (f in n) print n[f], f }'
 # A shape is the least and most frames in a stack; 0 is a file without stacks.
@@ -43,15 +45,17 @@ def write_profile(path: pathlib.Path, size: int, depths: tuple[int, int]) -> Non
 
 
 def measure(*command: str) -> tuple[float, float]:
-    """The least seconds of a few runs, and the megabytes that the last one held."""
+    """The least seconds of a few runs, or of one that is long, and the megabytes that the last one held."""
     best = float("inf")
     for _ in range(REPEATS):
         start = time.perf_counter()
-        quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+        quiet = [(os.POSIX_SPAWN_OPEN, output, os.devnull, os.O_WRONLY, 0) for output in (1, 2)]
         _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ, file_actions=quiet), 0)
-        if status != 0:
-            sys.exit(f"{command[0]} failed")
+        if os.waitstatus_to_exitcode(status) not in (0, NEGATIVE_ANSWER):
+            sys.exit(f"failed: {' '.join(command)}")
         best = min(best, time.perf_counter() - start)
+        if best > LONG_SECONDS:
+            break
     return best, usage.ru_maxrss / 1024
 
 

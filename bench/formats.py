@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Times simprof analyze against each format's own tool: go tool pprof -top, and perf script on a new recording.
+"""Times simprof analyze against go tool pprof -top, perf script on a new recording, and node's JSON.parse.
 
 Usage: bench/formats.py [SIMPROF [PPROF_FILE]]
 """
+import multiprocessing
 import os
 import pathlib
 import shutil
@@ -10,7 +11,9 @@ import subprocess
 import sys
 import tempfile
 
+import json_profiles
 from analyze import measure
+from traces import PARSE
 
 REAL_FILES = os.environ.get("SIMPROF_REAL_FILES", pathlib.Path(__file__).resolve().parents[2] / "shared" / "files")
 
@@ -19,8 +22,8 @@ def race(title: str, simprof: str, path: str, *peer: str) -> None:
     theirs, _ = measure(*peer, path)
     for options in list[str](), ["--inclusive"]:
         seconds, memory = measure(simprof, "analyze", path, *options)
-        print(f"{title:9} {' '.join(['analyze', *options]):20} {seconds:5.2f} s {memory:4.0f} MB   "
-              f"{' '.join(peer)} {theirs:5.2f} s   {theirs / seconds:5.2f} x", flush=True)
+        print(f"{title:22} {' '.join(['analyze', *options]):20} {seconds:5.2f} s {memory:4.0f} MB   "
+              f"{' '.join(peer[:2])} {theirs:5.2f} s   {theirs / seconds:5.2f} x", flush=True)
 
 
 def record(simprof: str, path: str) -> bool:
@@ -42,6 +45,12 @@ def main(simprof: str = "build/simprof", pprof: str = f"{REAL_FILES}/more/go-lar
             race("perf.data", simprof, path, "perf", "script", "-i")
         else:
             print("perf.data skipped: perf is missing, or may not record here")
+        # In a process of its own, since a child's peak memory counts its parent's.
+        with multiprocessing.Pool(1) as pool:
+            pool.apply(json_profiles.write_all, [folder])
+        for name in json_profiles.FORMATS:
+            path = os.path.join(folder, name)
+            race(f"{name}, {os.path.getsize(path) / 1e6:.0f} MB", simprof, path, "node", "-e", PARSE)
 
 
 if __name__ == "__main__":

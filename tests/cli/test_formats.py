@@ -169,6 +169,9 @@ def test_py_spy_chrometrace_is_a_recording(simprof):
     assert [(f["name"], f["share"]) for f in result["functions"]] == [("a (app.py)", 0.75), ("b (app.py)", 0.25)]
     assert result["samples"] == 2
     assert "a recording" in simprof.text("--workload", "trace.json", "--trials", 2)
+    truth = simprof.json("--workload", "trace.json", "--trials", 2)["results"][0]["functions"]
+    assert {f["name"]: f["true_share"] for f in truth} == pytest.approx({"a (app.py)": 0.75, "b (app.py)": 0.25})
+    assert "has only shares" in simprof.refusal("--workload", "trace.json", "--sampler", "fixed")
 
 
 def test_a_trace_may_hold_its_events_late(simprof):
@@ -214,3 +217,47 @@ def test_what_has_no_interval_is_named(simprof, content, message):
 def test_public_files(simprof, real_files, name, samples, hottest):
     found = counts(simprof, real_files / "more" / name)
     assert sum(found.values()) == samples and hottest.items() <= found.items()
+
+
+def long_cpuprofile(samples):
+    nodes = [{"id": i, "callFrame": {"functionName": f"f{i}"}} for i in (7, 1234567)]
+    return '{"nodes": %s,\n"samples": [%s]}' % (json.dumps(nodes), samples)
+
+
+@pytest.mark.parametrize("between", [",", " ,\r\n  ", ",,"])
+def test_no_number_is_cut_where_a_long_list_is_read_in_parts(simprof, between):
+    text = long_cpuprofile(between.join(["1234567", "7", "1234567"] * 30000))
+    assert counts(simprof, simprof.file("profile", text)) == {"f1234567": 60000, "f7": 30000}
+
+
+@pytest.mark.parametrize("fault", ["7.5", "null", '"7"', "[7]"])
+def test_a_fault_deep_in_a_list_of_numbers_has_its_place(simprof, fault):
+    simprof.file("profile", long_cpuprofile("7,\n" * 70000 + f"7, {fault}, 7"))
+    assert "profile:70002:4: a sample should be a node's id" in simprof.refusal("analyze", "profile")
+
+
+def test_rows_may_be_long_or_loosely_written(simprof):
+    rows = ["[0, 1]", "[0, 1,]", "[" + "0, " * 100000 + "2]", "[0, 2]"] * 3
+    text = ('{"shared": {"frames": [{"name": "a"}, {"name": "b"}, {"name": "c"}]}, "other": [[{"x": [1]}, "y"], 2], '
+            '"profiles": [{"type": "sampled", "unit": "seconds", "weights": %s, "samples": [%s]}]}'
+            % ([0.01] * len(rows), ",".join(rows)))
+    assert counts(simprof, simprof.file("profile", text)) == {"b": 6, "c": 6}
+    for row, fault in ("[0, 1.5]", "a frame should be a whole number"), ("1", "a sample should be a list"):
+        assert fault in simprof.refusal("analyze", simprof.file("profile", text.replace("[0, 2]", row)))
+
+
+def test_samples_are_found_among_many_spans(simprof):
+    spans = [{"ph": "X", "name": "Profiled", "ts": i, "dur": 1, "args": {"name": "Profile"}} for i in range(3000)]
+    events = [each for event in json.loads(writers.devtools())["traceEvents"] for each in (*spans, None, event, *spans)]
+    assert counts(simprof, simprof.file("trace", json.dumps({"traceEvents": events}))) == on_top()
+
+
+def test_files_read_at_once_keep_their_order_and_name_the_first_fault(simprof):
+    for run in range(12):
+        simprof.file(f"{run}.folded", "".join(f"main;f{i} 1\n" for i in range(1 + 3000 * (run % 3))))
+    paths = [f"{run}.folded" for run in range(12)]
+    result = simprof.json("compare", "--before", *paths[:6], "--after", *paths[6:])
+    assert [run["samples"] for run in result["before"] + result["after"]] == [1, 3001, 6001] * 4
+    simprof.file("4.folded", "main;f 1\n" * 200000 + "late\n")
+    simprof.file("5.folded", "main;f 1\nearly\n")
+    assert "4.folded:200001:" in simprof.refusal("analyze", *paths)

@@ -227,3 +227,11 @@ def test_a_range_far_wider_than_the_rmse_is_explained(simprof):
     note = "Each run is judged against its own true shares."
     assert note in " ".join(simprof.text("--workload", "gc", "--sampler", "jitter", "--trials", 50).split())
     assert note not in " ".join(simprof.text("--trials", 50).split())
+
+
+def test_a_workload_as_json_may_escape_any_character(simprof):
+    names = ["fire \U0001f525", "\U00020000\U0010ffff", "\\ud83d\\udd25", "\\\U0001f525", "gr\u00f6\u00dfe"]
+    text = json.dumps({"steps": [{"name": name, "time": "1ms"} for name in names]})
+    for spelling in text, text.replace("fire \\ud83d\\udd25", "fire \\uD83D\\uDD25"):
+        result = simprof.json("--workload", simprof.file("steps.json", spelling), "--trials", 2)["results"][0]
+        assert [function["name"] for function in result["functions"]] == names

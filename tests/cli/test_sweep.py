@@ -111,3 +111,11 @@ def test_slow_runs_get_a_coarser_grid_unless_points_are_asked_for(simprof):
     assert len(asked["results"]) == 60
     assert asked == simprof.json("sweep", "--workload", "server", "--points", 30, "--duration", "50ms", "--trials", 3,
                                  "--threads", 1)
+
+
+@pytest.mark.parametrize("words", ["--workload inlined --exact", "--workload inlined --trials 3",
+                                   "--workload twins --duration 1s --trials 2"])
+def test_threads_change_no_byte_of_the_points_or_their_ranking(simprof, words):
+    texts = {simprof.text("sweep", *words.split(), "--points", 12, "--format", "json", "--threads", threads)
+             for threads in (1, 2, 5)}
+    assert len(texts) == 1
