@@ -11,7 +11,8 @@ typedef unsigned __int128 Wide;
 
 #define INLINE static inline __attribute__((always_inline))
 
-// For a static function whose loops gain from wider vectors. Each version gives the same bits.
+// For a static function whose loops gain from wider vectors. Each version gives the same bits. No two may share a name,
+// since clang exports it.
 #ifdef __x86_64__
 #define WIDE_LOOPS __attribute__((target_clones("avx2", "default")))
 #else

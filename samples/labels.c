@@ -80,7 +80,7 @@ bool label_credits(const Labels *labels, Label label, size_t function) {
     return false;
 }
 
-WIDE_LOOPS static uint64_t add_counts(const uint32_t *counts, size_t length, uint64_t *sums) {
+WIDE_LOOPS static uint64_t credit_functions(const uint32_t *counts, size_t length, uint64_t *sums) {
     uint64_t total = 0;
 #pragma omp simd reduction(+ : total)
     for (size_t i = 0; i < length; i++) {
@@ -91,7 +91,7 @@ WIDE_LOOPS static uint64_t add_counts(const uint32_t *counts, size_t length, uin
 }
 
 uint64_t labels_credit_all(const Labels *labels, const uint32_t *counts, uint64_t *by_function) {
-    if (!labels->inclusive) return add_counts(counts, labels->count, by_function);
+    if (!labels->inclusive) return credit_functions(counts, labels->count, by_function);
     uint64_t total = 0;
     for (Label label = 0; label < labels->count; total += counts[label++])
         if (counts[label]) labels_credit(labels, label, counts[label], by_function);
