@@ -8,6 +8,7 @@
 // Check value: a 50% function under a random walk of 0.15 loops a sample has r = 0.53 and a ratio of 1.44.
 #include "estimators/stays.h"
 
+#include <pthread.h>
 #include <string.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -24,62 +25,59 @@
 // Below this share of a Markov chain's variance, stays are as regular as a creeping lock's.
 #define REGULAR 0.05
 
-enum { WORD = 64 };
+enum { SIXTEEN = 16 };
 
-// Bit i is set where a stay ends with symbols[i].
-INLINE uint64_t ends_in_word(const Symbol *symbols) {
-    uint64_t ends = 0;
+// Bit i is set where the next symbol repeats symbols[i].
+INLINE uint32_t repeats_in_sixteen(const Symbol *symbols) {
 #ifdef __SSE2__
-#pragma GCC unroll 4
-    for (size_t i = 0; i < WORD; i += sizeof(__m128i)) {
-        __m128i same = _mm_cmpeq_epi8(_mm_loadu_si128((const void *)(symbols + i)),
-                                      _mm_loadu_si128((const void *)(symbols + i + 1)));
-        ends |= (uint64_t)(uint16_t)~_mm_movemask_epi8(same) << i;
-    }
+    return _mm_movemask_epi8(
+        _mm_cmpeq_epi8(_mm_loadu_si128((const void *)symbols), _mm_loadu_si128((const void *)(symbols + 1))));
 #else
-    for (size_t i = 0; i < WORD; i++) ends |= (uint64_t)(symbols[i] != symbols[i + 1]) << i;
+    uint32_t repeats = 0;
+    for (size_t i = 0; i < SIXTEEN; i++) repeats |= (uint32_t)(symbols[i] == symbols[i + 1]) << i;
+    return repeats;
 #endif
-    return ends;
 }
 
-// A sample's age is how many came before it in its stay. Eight samples with given ends, and no stay open, have these.
-typedef struct {
-    uint8_t ages;     // their sum
-    uint8_t in_first; // how many are in the first stay
-    uint8_t next_age; // of the sample after them
-    int8_t unbroken;  // -1 where no stay ends, and otherwise 0
-} Eight;
+// A sample's age is how many came before it in its stay. This is for eight samples, by their bits of repeats, where the
+// first has the age 0.
+static struct {
+    int64_t ages[256];     // their sum
+    int64_t in_first[256]; // how many are in the first stay
+    int64_t next_age[256]; // of the sample after them
+    int64_t unbroken[256]; // -1 where that is still in the first stay, and otherwise 0
+} eights;
 
-static const Eight *eights_by_ends(void) {
-    static Eight eights[256];
-    static gsize made;
-    if (!g_once_init_enter(&made)) return eights;
-    for (unsigned ends = 0; ends < G_N_ELEMENTS(eights); ends++) {
-        Eight *eight = &eights[ends];
-        *eight = (Eight){.in_first = __builtin_ctz(ends | 0x80) + 1, .unbroken = ends ? 0 : -1};
+static void tabulate_eights(void) {
+    for (unsigned repeats = 0; repeats < 256; repeats++) {
+        eights.in_first[repeats] = __builtin_ctz(~repeats | 0x80) + 1;
+        eights.unbroken[repeats] = -(repeats == 255);
         for (size_t i = 0; i < 8; i++) {
-            eight->ages += eight->next_age;
-            eight->next_age = ends >> i & 1 ? 0 : eight->next_age + 1;
+            eights.ages[repeats] += eights.next_age[repeats];
+            eights.next_age[repeats] = repeats >> i & 1 ? eights.next_age[repeats] + 1 : 0;
         }
     }
-    g_once_init_leave(&made, 1);
-    return eights;
 }
 
-// The sum of the squares of the stays' lengths, which is that of 2 age + 1 over the samples.
-static double squared_stays(const Symbol *symbols, size_t length) {
-    const Eight *eights = eights_by_ends();
-    int64_t age = 0, ages = 0;
-    for (size_t word = 0; word < length; word += WORD) {
-        // Past the last sample, stays of one add no age.
-        uint64_t ends = ends_in_word(symbols + word) | (length - word > WORD ? 0 : UINT64_MAX << (length - word - 1));
-#pragma GCC unroll 8
-        for (size_t i = 0; i < WORD; i += 8) {
-            const Eight *eight = &eights[(uint8_t)(ends >> i)];
-            ages += eight->ages + age * eight->in_first;
-            age = (age & eight->unbroken) + eight->next_age;
-        }
+INLINE void add_ages(uint32_t repeats, int64_t *age, int64_t *ages) {
+#pragma GCC unroll 2
+    for (size_t shift = 0; shift < SIXTEEN; shift += 8) {
+        uint8_t eight = repeats >> shift;
+        *ages += eights.ages[eight] + *age * eights.in_first[eight];
+        *age = (*age & eights.unbroken[eight]) + eights.next_age[eight];
     }
+}
+
+// The sum of the squares of the stays' lengths, which is that of 2 age + 1 over the samples. There is at least one.
+static double squared_stays(const Symbol *symbols, size_t length) {
+    static pthread_once_t tabulated = PTHREAD_ONCE_INIT;
+    pthread_once(&tabulated, tabulate_eights);
+    int64_t age = 0, ages = 0;
+    size_t i = 0;
+#pragma GCC unroll 2
+    for (; i + SIXTEEN < length; i += SIXTEEN) add_ages(repeats_in_sixteen(symbols + i), &age, &ages);
+    // Nothing repeats the last sample, and what follows it adds no age.
+    add_ages(repeats_in_sixteen(symbols + i) & ((1U << (length - i - 1)) - 1), &age, &ages);
     return (double)(2 * ages + (int64_t)length);
 }
 
