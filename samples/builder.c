@@ -226,6 +226,9 @@ static int by_time(const void *a, const void *b) {
 void builder_sort_by_time(Builder *builder) {
     GArray *order = builder->profile->order;
     OrderedSample *samples = (OrderedSample *)(void *)order->data;
+    size_t sorted = 0;
+    while (sorted < order->len && samples[sorted].gap_ns >= 0) sorted++;
+    if (sorted == order->len) return;
     g_autoptr(GArray) timed = g_array_sized_new(false, false, sizeof(SortedSample), order->len);
     double now = 0;
     for (size_t i = 0; i < order->len; i++)
