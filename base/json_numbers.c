@@ -8,6 +8,7 @@ enum { MOST_DEPTH = 64 };
 
 typedef struct {
     const JsonElements *wanted;
+    const char *bytes;
     yajl_handle handle;
     int depth;                    // 1 between elements
     json_object *whole, *decimal; // lent out for one number after another
@@ -41,6 +42,8 @@ static int hand_over(Parser *parser, json_object *value) {
 static int on_whole(void *context, long long number) {
     Parser *parser = context;
     if (parser->depth > 1) return add_cell(parser, (double)number);
+    // yajl reads 012 as two numbers.
+    if (g_ascii_isdigit(parser->bytes[yajl_get_bytes_consumed(parser->handle)])) return false;
     json_object_set_int64(parser->whole, number);
     return hand_over(parser, parser->whole);
 }
@@ -98,6 +101,7 @@ static const yajl_callbacks CALLBACKS = {.yajl_null = on_null,
 
 bool json_numbers_read(const JsonElements *elements, Window window, size_t *taken, GError **error) {
     Parser parser = {elements,
+                     window.bytes,
                      .whole = json_object_new_int64(0),
                      .decimal = json_object_new_double(0),
                      .cells = g_new(double, 1),

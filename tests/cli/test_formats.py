@@ -224,7 +224,7 @@ def long_cpuprofile(samples):
     return '{"nodes": %s,\n"samples": [%s]}' % (json.dumps(nodes), samples)
 
 
-@pytest.mark.parametrize("between", [",", " ,\r\n  ", ",,"])
+@pytest.mark.parametrize("between", [",", " ,\r\n  ", ",,", ",0"])
 def test_no_number_is_cut_where_a_long_list_is_read_in_parts(simprof, between):
     text = long_cpuprofile(between.join(["1234567", "7", "1234567"] * 30000))
     assert counts(simprof, simprof.file("profile", text)) == {"f1234567": 60000, "f7": 30000}
