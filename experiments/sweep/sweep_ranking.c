@@ -69,60 +69,59 @@ static GArray *probes_around(const IndexedTimeline *timeline, const Setup *setup
                                (Setup[]){drifted(*setup, 1 - NEARBY, period), drifted(*setup, 1 + NEARBY, period)}, 2);
 }
 
-// A probe can lie just past a limit that its point is within. It then says nothing, and only cancelling fails.
-static bool run_probe(const Prober *prober, const Study *study, const Setup *probe, double *largest) {
-    g_autoptr(GError) failure = NULL;
-    g_autofree Result *result = predict(study, probe, &failure);
-    if (result && result->no_theory && !prober->exact) {
-        g_free(result);
-        result = simulate(study, probe, prober->progress, &failure);
-    }
-    *largest = result ? largest_error(result, &(size_t){0}) : NAN;
-    return !g_error_matches(failure, SIMPROF_ERROR, ERROR_CANCELLED);
-}
-
 static char *probe_key(const Point *point, const Setup *probe) {
     return g_strdup_printf("%zu %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, point->line, probe->sampler.period,
                            probe->sampler.tick);
 }
 
+// A probe can lie just past a limit that its point is within. It then has no result, and says nothing.
+static void note_probe(Prober *prober, Point *point, const Setup *probe, const Result *result) {
+    double largest = result ? largest_error(result, &(size_t){0}) : NAN;
+    g_hash_table_insert(prober->errors, probe_key(point, probe), g_memdup2(&largest, sizeof largest));
+    point->ranked.nearby = fmax(point->ranked.nearby, largest);
+}
+
+// From an earlier probe or from theory. False where it takes trials.
+static bool answer_at_once(Prober *prober, Point *point, const Setup *probe) {
+    g_autofree char *key = probe_key(point, probe);
+    const double *known = g_hash_table_lookup(prober->errors, key);
+    if (known) {
+        point->ranked.nearby = fmax(point->ranked.nearby, *known);
+        return true;
+    }
+    g_autofree Result *result = predict(&prober->study, probe, NULL);
+    if (result && result->no_theory && !prober->exact) return false;
+    note_probe(prober, point, probe, result);
+    return true;
+}
+
 // Side by side, since a probe may have too few trials to share among the threads.
-static bool run_probes(Prober *prober, Point *point, const Setup *probes, int count, GError **error) {
+static void simulate_probes(Prober *prober, Point *point, const Setup *probes, int count) {
     Study own = prober->study;
     own.threads /= count;
     // Planning makes what the probes share, which the threads then only read.
-    for (int i = 0; i < count && !prober->exact; i++) study_plan(&own, &probes[i], &(Plan){0}, NULL);
-    g_autofree double *errors = g_new(double, count);
-    bool going = true;
-#pragma omp parallel for num_threads(count) reduction(&& : going)
-    for (int i = 0; i < count; i++) going = run_probe(prober, &own, &probes[i], &errors[i]) && going;
-    for (int i = 0; i < count; i++) {
-        g_hash_table_insert(prober->errors, probe_key(point, &probes[i]), g_memdup2(&errors[i], sizeof(double)));
-        point->ranked.nearby = fmax(point->ranked.nearby, errors[i]);
-    }
-    return (going && progress_report(prober->progress, 0)) || fail_cancelled(error);
+    for (int i = 0; i < count; i++) study_plan(&own, &probes[i], &(Plan){0}, NULL);
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(results, count);
+#pragma omp parallel for num_threads(count)
+    for (int i = 0; i < count; i++) results->pdata[i] = simulate(&own, &probes[i], prober->progress, NULL);
+    for (int i = 0; i < count; i++) note_probe(prober, point, &probes[i], results->pdata[i]);
 }
 
 // Raises the point's nearby error, and stops early once that is over `enough`.
 static bool probe_point(Prober *prober, Point *point, double enough, GError **error) {
-    double *nearby = &point->ranked.nearby;
+    const double *nearby = &point->ranked.nearby;
     if (!(*nearby <= enough)) return true;
     const IndexedTimeline *timeline = study_timeline(&prober->study, &setup_of(point)->sampler, error);
     if (!timeline) return false;
     g_autoptr(GArray) around = probes_around(timeline, setup_of(point));
     Setup *probes = &g_array_index(around, Setup, 0);
-    int fresh = 0;
-    for (size_t i = 0; i < around->len; i++) {
-        g_autofree char *key = probe_key(point, &probes[i]);
-        const double *known = g_hash_table_lookup(prober->errors, key);
-        if (known)
-            *nearby = fmax(*nearby, *known);
-        else
-            probes[fresh++] = probes[i];
-    }
-    for (int i = 0, threads = prober->study.threads; i < fresh && *nearby <= enough; i += threads)
-        if (!run_probes(prober, point, probes + i, MIN(threads, fresh - i), error)) return false;
-    return true;
+    int left = 0, threads = prober->study.threads;
+    for (size_t i = 0; i < around->len && *nearby <= enough; i++)
+        if (!answer_at_once(prober, point, &probes[i])) probes[left++] = probes[i];
+    for (int i = 0; i < left && *nearby <= enough; i += threads)
+        simulate_probes(prober, point, probes + i, MIN(threads, left - i));
+    return progress_report(prober->progress, 0) || fail_cancelled(error);
 }
 
 // What is unknown comes last.
