@@ -77,7 +77,7 @@ static double squared_stays(const Symbol *symbols, size_t length) {
 #pragma GCC unroll 2
     for (; i + SIXTEEN < length; i += SIXTEEN) add_ages(repeats_in_sixteen(symbols + i), &age, &ages);
     // Nothing repeats the last sample, and what follows it adds no age.
-    add_ages(repeats_in_sixteen(symbols + i) & ((1U << (length - i - 1)) - 1), &age, &ages);
+    add_ages(repeats_in_sixteen(symbols + i) & 0xffff >> (SIXTEEN + 1 - (length - i)), &age, &ages);
     return (double)(2 * ages + (int64_t)length);
 }
 

@@ -14,22 +14,23 @@ TallyShape tally_shape(double slots, size_t batches, size_t run_capacity) {
 
 Tally *tally_new(const Labels *labels, Timing timing, TallyShape shape) {
     Tally *tally = g_new(Tally, 1);
-    *tally = (Tally){.labels = labels,
-                     .timing = timing,
-                     .shape = shape,
-                     .log = sample_log_new(true),
-                     .phases = g_malloc0(shape.run_capacity + 1),
-                     .hits = g_new0(uint64_t, labels->function_count + HITS_READ_PAST),
-                     .batch_hits = g_new0(uint64_t, shape.batches * labels->function_count + HITS_READ_PAST),
-                     .run = g_malloc0(shape.run_capacity + RUN_SLACK),
-                     .run_labels = labels->count > alphabet_of(labels) ? g_new(Label, shape.run_capacity + 1) : NULL};
+    *tally = (Tally){
+        .labels = labels,
+        .timing = timing,
+        .shape = shape,
+        .log = sample_log_new(true),
+        .phases = g_malloc0(shape.run_capacity + 1),
+        .hits = g_new0(uint64_t, labels->function_count + HITS_READ_PAST),
+        .batch_hits = g_aligned_alloc0(shape.batches * labels->function_count + HITS_READ_PAST, sizeof(uint64_t), 64),
+        .run = g_malloc0(shape.run_capacity + RUN_SLACK),
+        .run_labels = labels->count > alphabet_of(labels) ? g_new(Label, shape.run_capacity + 1) : NULL};
     return tally;
 }
 
 void tally_free(Tally *tally) {
     if (!tally) return;
     g_free(tally->hits);
-    g_free(tally->batch_hits);
+    g_aligned_free(tally->batch_hits);
     g_free(tally->run);
     g_free(tally->run_labels);
     g_free(tally->phases);
@@ -100,18 +101,20 @@ size_t tally_credit_run(const Tally *tally, size_t first, size_t count, uint64_t
     return samples;
 }
 
-static inline uint64_t whole_count(const SplitCount *count) {
-    uint64_t both; // as one word, which vectors need not shuffle
-    memcpy(&both, count, sizeof both);
+// Reads both halves as one word, which vectors need not shuffle, and zeroes them.
+static inline uint64_t take_count(SplitCount *count) {
+    typedef uint64_t Both __attribute__((aligned(4), may_alias));
+    uint64_t both = *(Both *)count;
+    *(Both *)count = 0;
     return (both & UINT32_MAX) + (both >> 32);
 }
 
 // Returns their sum.
-WIDE_LOOPS static uint64_t add_counts(const SplitCount *counts, size_t length, uint64_t *hits) {
+WIDE_LOOPS static uint64_t move_counts(SplitCount *counts, size_t length, uint64_t *hits) {
     uint64_t samples = 0;
 #pragma omp simd reduction(+ : samples)
     for (size_t i = 0; i < length; i++) {
-        uint64_t count = whole_count(&counts[i]);
+        uint64_t count = take_count(&counts[i]);
         hits[i] += count;
         samples += count;
     }
@@ -119,14 +122,14 @@ WIDE_LOOPS static uint64_t add_counts(const SplitCount *counts, size_t length, u
 }
 
 void tally_take_counts(Tally *tally, size_t batch, SplitCount *counts) {
-    size_t labels = tally->labels->count;
-    if (tally->labels->inclusive) {
-        for (Label label = 0; label < labels; label++)
-            if (whole_count(&counts[label])) tally_add_hits(tally, batch, label, whole_count(&counts[label]));
-    } else {
-        tally->batch_samples[batch] += add_counts(counts, labels, tally_batch(tally, batch));
+    if (!tally->labels->inclusive) {
+        tally->batch_samples[batch] += move_counts(counts, tally->labels->count, tally_batch(tally, batch));
+        return;
     }
-    memset(counts, 0, labels * sizeof *counts);
+    for (Label label = 0, labels = tally->labels->count; label < labels; label++) {
+        uint64_t count = take_count(&counts[label]);
+        if (count) tally_add_hits(tally, batch, label, count);
+    }
 }
 
 WIDE_LOOPS static void add_up_batches(const uint64_t *batch_hits, size_t batches, size_t functions, uint64_t *hits) {
