@@ -61,7 +61,8 @@ static bool read_file(const Reader *reader, size_t index, Progress progress) {
 static int threads_for(const GArray *pending) {
     for (size_t i = 0; i < pending->len; i++)
         if (g_array_index(pending, PendingFile, i).input) return 1;
-    return MIN(MIN(omp_get_max_threads(), MOST_READ_AT_ONCE), (int)pending->len);
+    int threads = MIN(omp_get_max_threads(), (int)pending->len);
+    return CLAMP(threads, 1, MOST_READ_AT_ONCE);
 }
 
 // Several at a time. The error is that of the first file to have one, however the threads ran.
