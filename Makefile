@@ -173,6 +173,7 @@ $(BUILD)/tests/unit/test_kernels.o $(BUILD)/tidy/tests/unit/test_kernels.c.ok: W
 # test_work counts the basic blocks that trials run, in a copy of their code that is built the same way for any CFLAGS.
 METERED := $(wildcard sim/engine/*.c sim/scheduler/*.c sim/kernels/*_kernel.c workloads/*walker*.c) sim/trial.c \
            sim/schedule.c workloads/cursor.c workloads/indexed_timeline.c samples/symbols.c samples/tally.c \
+           $(addprefix experiments/,correlation.c latency.c simulate/replays.c spectrum.c windows.c) \
            $(addprefix estimators/,batch_means.c interval.c lag_screen.c order.c robust.c stays.c timers.c variogram.c)
 
 $(BUILD)/metered/%.o: override CFLAGS := -O2 -fsanitize-coverage=trace-pc
@@ -181,7 +182,7 @@ $(BUILD)/metered/%.o: %.c Makefile | $(SETUP_FIRST)
 	$(COMPILE)
 
 $(BUILD)/tests/unit/test_work: $(BUILD)/tests/unit/test_work.o $(METERED:%.c=$(BUILD)/metered/%.o) $(LIBRARY)
-	$(LINK) -lcmocka
+	$(LINK) -lcmocka -Wl,--wrap=affordable_replays
 
 -include $(METERED:%.c=$(BUILD)/metered/%.d)
 

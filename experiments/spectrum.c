@@ -18,7 +18,8 @@ enum { BINS_A_GAP = 16, PADDING = 4, FEWEST_GAPS = 32, MOST_GAPS = 16384, FEWEST
 #define BLUR_REACH (5 * BLUR)
 #define MOST_SEGMENTS 5e6
 #define MOST_WAVE_WORK 2e8
-#define FAINTEST_LINE 1e-3 // of the strongest
+#define TRANSFORM_WORK 2000.0 // for each gap
+#define FAINTEST_LINE 1e-3    // of the strongest
 
 // A signal over the first ticks of a run, and after transform() its amplitudes.
 typedef struct {
@@ -204,13 +205,23 @@ static bool survey(Probe *probe, double gap, GError **error) {
     return true;
 }
 
-bool find_spectrum(const Study *study, const Setup *setup, size_t function, Spectrum *spectrum, Progress progress,
-                   GError **error) {
+// The program is gone through to size the bins, for the signal, and twice for the samples.
+static bool is_affordable(const Study *study, const Setup *opening, double gap, bool asked, GError **error) {
+    double work;
+    if (!replay_work(study, opening, &work, error)) return false;
+    const IndexedTimeline *timeline = study_timeline(study, &opening->sampler, NULL);
+    double gaps = fmin(setup_mean_slots(opening, timeline) * sampler_mean_gap(&opening->sampler) / gap, MOST_GAPS);
+    return affordable_replays(study, 4 * work + TRANSFORM_WORK * gaps, &(uint64_t){asked}, error);
+}
+
+bool find_spectrum(const Study *study, const Setup *setup, size_t function, bool asked, Spectrum *spectrum,
+                   Progress progress, GError **error) {
     const IndexedTimeline *timeline = study_timeline(study, &setup->sampler, error);
     if (!timeline) return false;
     double gap = fmax(sampler_mean_gap(&setup->sampler), (double)setup->sampler.tick);
     Setup opening = *setup;
     opening.duration = affordable_span(timeline, setup, gap);
+    if (!is_affordable(study, &opening, gap, asked, error)) return false;
     *spectrum = (Spectrum){.rate = SECOND / gap, .span = opening.duration};
     g_autoptr(Cursor) cursor = cursor_new(timeline);
     Probe probe = {

@@ -32,6 +32,6 @@ typedef struct {
     SpectralLine lines[MOST_LINES]; // the signal's strongest, by rising frequency
 } Spectrum;
 
-// The sampler goes by time.
-bool find_spectrum(const Study *study, const Setup *setup, size_t function, Spectrum *spectrum, Progress progress,
-                   GError **error);
+// The sampler goes by time. `asked` says that a long wait is expected.
+bool find_spectrum(const Study *study, const Setup *setup, size_t function, bool asked, Spectrum *spectrum,
+                   Progress progress, GError **error);

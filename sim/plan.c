@@ -28,8 +28,9 @@ static bool check_limits(const IndexedTimeline *timeline, const Setup *setup, Me
         return fail_input(error, "--period: the longest for %s is %gh", sampler->type->name,
                           (double)sampler->type->longest_period / HOUR);
     double wall_gap = (double)setup->duration / slots;
-    if (method == METHOD_ENGINE && fmin(distribution_mean(&sampler->skid) / wall_gap, slots) > MOST_SKIDDING)
-        return fail_input(error, "--skid: over the limit of %s periods", count_text(MOST_SKIDDING).text);
+    if (method == METHOD_ENGINE && fmin(setup_skid(setup, timeline->workload).mean / wall_gap, slots) > MOST_SKIDDING)
+        return fail_input(error, "--skid, with any of a step or a machine, is over the limit of %s periods",
+                          count_text(MOST_SKIDDING).text);
     double burden = distribution_mean(&sampler->cost);
     if (sampler->clock != CLOCK_EVENT && burden >= fmax(gap, (double)sampler->tick))
         return fail_input(error, "--cost: at %s a sample, the program would never run; keep it under --period, %s",

@@ -49,6 +49,11 @@ uint32_t setup_cpus(const Setup *setup, const Workload *workload) {
     return setup->cpus ? MIN(setup->cpus, threads) : threads;
 }
 
+uint32_t setup_timers(const Setup *setup, const Workload *workload) {
+    TimerScope scope = setup->sampler.scope;
+    return scope == SCOPE_THREAD ? workload->threads->len : scope == SCOPE_CPU ? setup_cpus(setup, workload) : 1;
+}
+
 bool setup_disturbs(const Setup *setup) {
     return setup->pace == PACE_WORK && (!distribution_is_zero(&setup->sampler.cost) || setup->sampler.slowdown > 0);
 }
@@ -78,6 +83,19 @@ bool setup_reads_when_due(const Setup *setup, const IndexedTimeline *timeline) {
 
 bool setup_is_plain(const Setup *setup, const IndexedTimeline *timeline) {
     return workload_has_timeline(timeline->workload) && setup_reads_when_due(setup, timeline);
+}
+
+TotalSkid setup_skid(const Setup *setup, const Workload *workload) {
+    const Distribution *own = &setup->sampler.skid,
+                       *late = setup->machine ? &setup->machine->lateness : &(Distribution){0};
+    double mean = 0, sd = 0;
+    for (uint32_t i = 0; i < workload->activities->len && !workload_is_trace(workload); i++) {
+        mean = fmax(mean, distribution_mean(&workload_activity(workload, i)->skid));
+        sd = fmax(sd, distribution_sd(&workload_activity(workload, i)->skid));
+    }
+    // Steps with different skids put samples out of order, as a random one does.
+    return (TotalSkid){distribution_mean(own) + distribution_mean(late) + mean,
+                       distribution_sd(own) + distribution_sd(late) + sd + mean};
 }
 
 double setup_sample_cost(const Setup *setup) {

@@ -36,6 +36,9 @@ ShortText setup_text(const Setup *setup);
 // The CPUs that the workload can use.
 uint32_t setup_cpus(const Setup *setup, const Workload *workload);
 
+// Where the workload has threads: a timer for each of those, for each CPU, or one for all.
+uint32_t setup_timers(const Setup *setup, const Workload *workload);
+
 // Whether sampling holds the program up.
 bool setup_disturbs(const Setup *setup);
 
@@ -47,6 +50,14 @@ bool setup_reads_when_due(const Setup *setup, const IndexedTimeline *timeline);
 
 // The same, on a repeating timeline.
 bool setup_is_plain(const Setup *setup, const IndexedTimeline *timeline);
+
+// From a sample's falling due to its being read: the sampler's skid, the machine's lateness, and the most that a step
+// adds.
+typedef struct {
+    double mean, sd;
+} TotalSkid;
+
+TotalSkid setup_skid(const Setup *setup, const Workload *workload);
 
 // What a sample costs the program on average, with its slowdown and any setting of the timer anew.
 double setup_sample_cost(const Setup *setup);

@@ -1,5 +1,6 @@
 #include "sim/work.h"
 
+#include "sim/interference.h"
 #include "sim/kernels/kernels.h"
 #include "sim/kernels/pass_table.h"
 #include "workloads/density.h"
@@ -48,8 +49,21 @@ static double time_past_window(const Plan *plan, double patience) {
         for (size_t i = 0; i < MAX(workload->loops->len, 1); i++)
             hold =
                 fmax(hold, loop_hold(loop_of(plan, workload_has_threads(workload) ? workload->loops->pdata[i] : NULL)));
-    return (double)plan->setup.sampler.tick + distribution_mean(&plan->setup.sampler.skid) +
-           fmin(hold, patience + 2 * (workload->longest_pass + workload->mean_pass));
+    // The longest of n exponential draws is about ln n times their mean.
+    TotalSkid skid = setup_skid(&plan->setup, workload);
+    return (double)plan->setup.sampler.tick + skid.mean + skid.sd * log(plan->slots) +
+           fmin(hold, patience + workload_longest_wait(workload));
+}
+
+// How many of the samples on their way a new one must be sorted past.
+static double skid_places(const Plan *plan, double wall_gap) {
+    return fmin(setup_skid(&plan->setup, plan->timeline->workload).sd / wall_gap, plan->slots);
+}
+
+// The most of a trace's `busy` time in each pass that a window can hold. One that starts at a set phase may hold that.
+static double densest_part(const Plan *plan, double busy) {
+    double duration = (double)plan->setup.duration;
+    return fmin(duration, ceil(duration / plan->timeline->workload->mean_pass) * busy);
 }
 
 static double scheduler_work(const Plan *plan) {
@@ -65,6 +79,10 @@ static double scheduler_work(const Plan *plan) {
         if (loop->pass) {
             visits = fmax(visits, loop_density(loop_of(plan, loop), walked + own, false).visits);
             dense_ticks += loop->count * loop_density(loop_of(plan, loop), duration, false).ticks;
+        } else if (setup->phase != RANDOM_PHASE) {
+            visits = fmax(visits, loop->pass_visits);
+            dense_ticks +=
+                densest_part(plan, fmin((double)timeline_length(&loop->timeline), plan->timeline->mean_ticks));
         }
         events += loop->count * visits;
         warm_up = fmax(warm_up, own);
@@ -77,33 +95,44 @@ static double scheduler_work(const Plan *plan) {
     // A wall-clock timer runs on while there is nothing to sample.
     double turns = sampler->clock == CLOCK_WALL ? duration / sampler_mean_gap(sampler) : 0;
     double ticks = sampler->clock == CLOCK_CPU && sampler->tick ? duration / (double)sampler->tick : 0;
-    double timers = sampler->scope == SCOPE_THREAD ? threads : sampler->scope == SCOPE_CPU ? cpus : 1;
-    double skid_places = distribution_sd(&sampler->skid) * plan->slots / duration;
-    double glances = turns * threads + ticks * cpus + plan->slots * skid_places + threads * workload->steps->len;
+    double timers = setup_timers(setup, workload);
+    double glances =
+        turns * threads + ticks * cpus + slots * skid_places(plan, duration / slots) + threads * workload->steps->len;
     return SCHEDULER_EVENT_WORK * (events + fmax(turns * timers - slots, 0) + ticks / 2) +
            SCHEDULER_GLANCE_WORK * (glances + workload->activities->len);
+}
+
+// A CPU timer runs on through stalls, and for a while in each sleep.
+static double machine_lengthening(const Plan *plan) {
+    const Machine *machine = plan->setup.machine;
+    double in_sleeps = counted_in_sleeps(plan->timeline->workload, distribution_mean(&machine->sleep_cost));
+    return (1 + in_sleeps / plan->timeline->mean_ticks) * (1 + interruptions_load(&machine->stalls, 0));
 }
 
 double engine_work(const Plan *plan) {
     const Setup *setup = &plan->setup;
     const Workload *workload = plan->timeline->workload;
     if (workload_has_threads(workload)) return scheduler_work(plan);
-    double skid_places = distribution_sd(&setup->sampler.skid) / sampler_mean_gap(&setup->sampler);
     double duration = (double)setup->duration, tick = (double)setup->sampler.tick, slots = plan->slots;
     double walked = duration + time_past_window(plan, duration);
     // A trial that starts at a random instant does what the long-run means say. Others start with a pass.
     bool starts_anywhere = setup->phase == RANDOM_PHASE && (!workload->period || workload_has_timeline(workload));
-    if (!starts_anywhere && !workload_is_trace(workload) && setup->sampler.clock != CLOCK_WALL)
-        slots =
-            fmax(slots, loop_density(loop_of(plan, NULL), duration, true).ticks / sampler_mean_gap(&setup->sampler));
-    double work = slots * (ENGINE_SAMPLE_WORK * (1 + samples_are_held(plan)) + skid_places);
+    double gap = sampler_mean_gap(&setup->sampler);
+    if (!starts_anywhere && setup->sampler.clock != CLOCK_WALL)
+        slots = fmax(slots, (workload_is_trace(workload) ? densest_part(plan, plan->timeline->mean_ticks)
+                                                         : loop_density(loop_of(plan, NULL), duration, true).ticks) /
+                                gap);
+    if (setup->machine && setup->sampler.clock == CLOCK_CPU) slots *= machine_lengthening(plan);
+    double work = slots * (ENGINE_SAMPLE_WORK * (1 + samples_are_held(plan)) + skid_places(plan, gap));
     // A sample waits from tick to tick for the program to wake, perhaps until it is given up.
-    if (sampler_counts_ticks(&setup->sampler) || (tick > 0 && plan->timeline->hides_idle))
-        work += ENGINE_SAMPLE_WORK / 3 * walked / tick;
-    if (setup->machine) work += 2 * ENGINE_SAMPLE_WORK * interference_mean_count(setup);
+    double ticks =
+        sampler_counts_ticks(&setup->sampler) || (tick > 0 && plan->timeline->hides_idle) ? walked / tick : 0;
+    work += ENGINE_SAMPLE_WORK / 3 * ticks;
+    double interruptions = setup->machine ? interference_mean_count(setup) : 0;
+    work += 2 * ENGINE_SAMPLE_WORK * interruptions;
     // A cold spell is paid for a segment at a time.
-    double cold =
-        setup_disturbs(setup) ? fmin(plan->slots * (double)setup->sampler.slowdown_for, (double)setup->duration) : 0;
+    double spell = setup_disturbs(setup) ? (double)setup->sampler.slowdown_for : 0;
+    double cold = fmin(plan->slots * spell, walked + spell);
     work += workload_segments_in(workload, cold) * ENGINE_STEP_WORK;
     if (workload_has_timeline(workload)) {
         // A delayed pass is walked to its end.
@@ -121,7 +150,8 @@ double engine_work(const Plan *plan) {
         if (walks_every_pass) steps = fmax(steps, loop_density(loop_of(plan, NULL), walked, true).visits);
         most_steps = fmax(most_steps, loop_density(loop_of(plan, NULL), walked, false).visits);
     }
-    steps = fmin(steps + slots * STRIDE_VISITS * workload->steps->len, most_steps);
+    // Each event ends a stride.
+    steps = fmin(steps + (slots + ticks + interruptions) * STRIDE_VISITS * workload->steps->len, most_steps);
     return work + (steps + workload->steps->len) * ENGINE_STEP_WORK;
 }
 

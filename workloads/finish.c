@@ -4,20 +4,14 @@
 
 #include "base/arithmetic.h"
 
-#include <math.h>
-
 // Beyond these a cycle stays a tree, which the walker crosses in strides.
 #define MOST_WRITTEN_SEGMENTS 1e6
 #define MOST_WRITTEN_VISITS 2e7
 
-static bool varies(const Step *step) {
-    return step->chance < 1 || distribution_is_random(&step->time);
-}
-
 // Works out means, and returns the time of one visit in which every optional step runs.
 static double survey(Workload *workload, Step *step, double visits) {
     step->mean_runs = visits * step->chance * (double)step->repeat / (double)step->every * MAX(step->threads, 1);
-    step->random = varies(step);
+    step->random = step->chance < 1 || distribution_is_random(&step->time);
     g_array_index(workload->calls, double, step->stack) += step->mean_runs;
     double run_time = distribution_mean(&step->time);
     if (!step->steps) workload->mean_time[step->activity] = step->mean_runs * run_time;
@@ -84,17 +78,16 @@ static void write_out_cycle(Workload *workload) {
     }
 }
 
+// The timeline holds so many passes.
+static void add_mean_times(Workload *workload, const Timeline *timeline, double passes) {
+    for (size_t i = 0; i < timeline->ends->len; i++)
+        workload->mean_time[timeline_activity(timeline, i)] += (double)timeline_segment_length(timeline, i) / passes;
+}
+
 static void take_means_from_timeline(Workload *workload) {
-    const Timeline *timeline = &workload->timeline;
-    double passes = (double)workload->cycle_passes;
     for (size_t i = 0; i < workload->activities->len; i++) workload->mean_time[i] = 0;
-    Time begin = 0;
-    for (size_t i = 0; i < timeline->ends->len; i++) {
-        Time end = g_array_index(timeline->ends, Time, i);
-        workload->mean_time[g_array_index(timeline->activities, uint32_t, i)] += (double)(end - begin) / passes;
-        begin = end;
-    }
-    workload->mean_pass = (double)begin / passes;
+    add_mean_times(workload, &workload->timeline, (double)workload->cycle_passes);
+    workload->mean_pass = (double)timeline_length(&workload->timeline) / (double)workload->cycle_passes;
 }
 
 static bool check_pass(double longest, double busy, GError **error) {
@@ -136,12 +129,9 @@ static double mean_visit_time(const Step *step) {
 }
 
 static void survey_traced_loop(Workload *workload, ThreadLoop *loop) {
-    const Time *ends = &g_array_index(loop->timeline.ends, Time, 0);
     loop->longest_pass = loop->mean_pass;
     loop->pass_visits = loop->timeline.ends->len;
-    for (size_t i = 0; i < loop->timeline.ends->len; i++)
-        workload->mean_time[g_array_index(loop->timeline.activities, uint32_t, i)] +=
-            (double)(ends[i] - (i ? ends[i - 1] : 0));
+    add_mean_times(workload, &loop->timeline, 1);
 }
 
 static bool survey_loop(Workload *workload, ThreadLoop *loop, double passes, GError **error) {

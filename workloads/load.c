@@ -58,18 +58,13 @@ static bool may_be_trace(const char *start) {
            !matches("\"(nodes|head|samples|frames|meta|recording|\\$schema)\"\\s*:", start);
 }
 
-// A recording gives all its threads unless one is named.
-static const char *recorded_tid(const WorkloadRequest *request) {
-    return g_strcmp0(request->tid, "all") == 0 ? NULL : request->tid;
-}
-
 // A trace with no spans may still hold a profiler's samples. If it has neither, the first error stands.
 static Workload *read_trace_or_its_samples(Input *input, const WorkloadRequest *request, GError **error) {
     g_autoptr(GError) as_trace = NULL;
     Workload *workload = trace_read(input, request->tid, &as_trace);
     if (!workload && as_trace->code == ERROR_INPUT && g_file_test(request->source, G_FILE_TEST_IS_REGULAR)) {
         g_autoptr(Input) again = input_open(request->source, request->progress, NULL);
-        if (again) workload = recording_read(again, recorded_tid(request), request->inclusive, NULL);
+        if (again) workload = recording_read(again, request->tid, request->inclusive, NULL);
     }
     if (!workload) g_propagate_error(error, g_steal_pointer(&as_trace));
     return workload;
@@ -85,7 +80,7 @@ static Workload *read_file(const WorkloadRequest *request, GError **error) {
         return file ? workload_from_yaml(file, error) : NULL;
     }
     if (may_be_trace(start)) return read_trace_or_its_samples(input, request, error);
-    return recording_read(input, recorded_tid(request), request->inclusive, error);
+    return recording_read(input, request->tid, request->inclusive, error);
 }
 
 static Workload *read_source(const WorkloadRequest *request, GError **error) {

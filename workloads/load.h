@@ -10,10 +10,9 @@
 extern const Choices BUILTIN_WORKLOADS;
 
 typedef struct {
-    const char
-        *source;     // a built-in's name, a workload file, a trace, a recording, or steps such as hot=200us,rest=800us
-    Time loop;       // a period for its steps, or 0
-    const char *tid; // a trace's thread, or NULL
+    const char *source; // a built-in's name, a file of any kind, or steps such as hot=200us,rest=800us
+    Time loop;          // a period for its steps, or 0
+    const char *tid;    // a trace's thread, or NULL
     Progress progress;
     Blame blame;
     bool inclusive; // a recording keeps its callers

@@ -23,7 +23,7 @@ typedef struct {
     int32_t tid;
     Stack stack;
     double time_ns;
-} TimedSample;
+} ThreadSample;
 
 typedef struct {
     uint32_t activity;
@@ -50,14 +50,14 @@ static void add_activities(const Layout *layout) {
 }
 
 static int by_thread(const void *a, const void *b) {
-    const TimedSample *first = a, *second = b;
+    const ThreadSample *first = a, *second = b;
     return (first->tid > second->tid) - (first->tid < second->tid);
 }
 
 // Thread by thread, and otherwise in the file's order. Empty unless every sample has a time.
 static GArray *timed_samples(const Layout *layout) {
     const Profile *profile = layout->profile;
-    GArray *samples = g_array_new(false, false, sizeof(TimedSample));
+    GArray *samples = g_array_new(false, false, sizeof(ThreadSample));
     if (!profile_has_times(profile) || profile->order->len >= MOST_ORDERED_SAMPLES) return samples;
     double time_ns = 0;
     for (size_t i = 0; i < profile->order->len; i++) {
@@ -66,13 +66,13 @@ static GArray *timed_samples(const Layout *layout) {
             sample.source < profile->sources->len ? g_array_index(profile->sources, Source, sample.source).tid : NO_ID;
         time_ns += sample.gap_ns;
         if (mass_of(layout, sample.stack).weight > 0)
-            g_array_append_vals(samples, &(TimedSample){tid, sample.stack, time_ns}, 1);
+            g_array_append_vals(samples, &(ThreadSample){tid, sample.stack, time_ns}, 1);
     }
     g_array_sort(samples, by_thread); // which is stable
     return samples;
 }
 
-static double median_gap_ns(const TimedSample *samples, size_t count) {
+static double median_gap_ns(const ThreadSample *samples, size_t count) {
     g_autofree double *gaps = g_new(double, count);
     size_t found = 0;
     for (size_t i = 1; i < count; i++)
@@ -81,7 +81,7 @@ static double median_gap_ns(const TimedSample *samples, size_t count) {
 }
 
 // Where a lone thread's samples fall behind their timestamps, it was waiting.
-static void lay_out_in_order(const Layout *layout, const TimedSample *samples, size_t count, double period_ns) {
+static void lay_out_in_order(const Layout *layout, const ThreadSample *samples, size_t count, double period_ns) {
     Workload *workload = layout->workload;
     const Profile *profile = layout->profile;
     size_t threads = 1;
@@ -149,7 +149,7 @@ Workload *recording_read(Input *input, const char *tid, bool inclusive, GError *
     Layout layout = {profile, workload, activities};
     add_activities(&layout);
     g_autoptr(GArray) samples = timed_samples(&layout);
-    const TimedSample *first = (const void *)samples->data;
+    const ThreadSample *first = (const void *)samples->data;
     double period_ns = profile->period_ns > 0 ? profile->period_ns : median_gap_ns(first, samples->len);
     double longest_ns = period_ns * samples->len + (double)profile->latest_ns - (double)profile->earliest_ns;
     if (samples->len > 0 && period_ns > 0 && longest_ns < (double)LONGEST_TIME / NANOSECOND)

@@ -4,5 +4,5 @@
 #include "base/input.h"
 #include "workloads/workload.h"
 
-// Takes whatever profile_read does. `tid` picks a thread; NULL takes them all.
+// Takes whatever profile_read does. `tid` picks a thread; NULL or "all" takes them all.
 Workload *recording_read(Input *input, const char *tid, bool inclusive, GError **error);

@@ -54,11 +54,21 @@ static inline Time segment_time_at(const Segment *segment, Time ticks) {
     return segment_ticks_at(&turned, ticks);
 }
 
+// `time` is not negative.
+static inline Time round_up(Time time, Time step) {
+    return (time + step - 1) / step * step;
+}
+
+// The first point of a grid that is not before `time`, which is not before its origin.
+static inline Time grid_at_or_after(Time origin, Time gap, Time time) {
+    return origin + round_up(time - origin, gap);
+}
+
 // The wait for the next period takes up a pass's `overrun`, or the pass is late and waits for a later one. Returns by
 // how much that changes the program's delay.
 static inline Time segment_absorb_overrun(const Segment *wait, Time period, Time overrun) {
     Time excess = overrun - (wait->end - wait->begin);
-    return (excess > 0 ? (excess + period - 1) / period * period : 0) - overrun;
+    return (excess > 0 ? round_up(excess, period) : 0) - overrun;
 }
 
 // Moves the origin of both scales to `time`, which lies in the segment.

@@ -62,9 +62,7 @@ static Move next_on_timeline(ThreadWalker *walker) {
     const Timeline *timeline = walker->timeline;
     if (walker->depth == timeline->ends->len) return (Move){.kind = MOVE_END};
     size_t index = walker->depth++;
-    const Time *ends = &g_array_index(timeline->ends, Time, 0);
-    return (Move){MOVE_STEP, g_array_index(timeline->activities, uint32_t, index),
-                  ends[index] - (index ? ends[index - 1] : 0), NULL};
+    return (Move){MOVE_STEP, timeline_activity(timeline, index), timeline_segment_length(timeline, index), NULL};
 }
 
 static void end_runs(ThreadWalker *walker, WalkerFrame *frame, uint64_t runs) {

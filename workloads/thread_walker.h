@@ -44,5 +44,5 @@ Move thread_walker_next(ThreadWalker *walker);
 
 // The start of the pass after one that began at `begin` and ended at `now`.
 static inline Time next_pass_begin(const ThreadLoop *loop, Time begin, Time now) {
-    return loop->period ? begin + MAX((now - begin + loop->period - 1) / loop->period, 1) * loop->period : now;
+    return loop->period ? grid_at_or_after(begin, loop->period, MAX(now, begin + 1)) : now;
 }

@@ -126,7 +126,7 @@ static uint64_t stride(Walker *walker, const WalkerFrame *frame, Time time, Time
 
 static void wait_for_period(Walker *walker) {
     Time period = walker->workload->period, busy = walker->segment.end - walker->pass_begin;
-    Time length = busy <= period ? period : (busy + period - 1) / period * period;
+    Time length = busy <= period ? period : round_up(busy, period);
     emit(walker, walker->workload->idle, length - busy);
     walker->pass_begin = walker->segment.end;
 }

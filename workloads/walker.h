@@ -56,7 +56,9 @@ void walker_rewind(Walker *walker, Random random);
 void walker_start_at(Walker *walker, Random random, Time phase);
 void walker_start_anywhere(Walker *walker, Random random);
 
+// These make the next segment. At the end of the pass the second makes none, and returns false.
 void walker_next(Walker *walker);
+bool walker_next_in_pass(Walker *walker);
 
 // Moves its wall clock on, as whole cycles of a repeating program would. Its ticks stay as they are.
 static inline void walker_postpone(Walker *walker, Time time) {
@@ -64,9 +66,6 @@ static inline void walker_postpone(Walker *walker, Time time) {
     walker->segment.end += time;
     walker->pass_begin += time;
 }
-
-// The same, but returns false at the end of the pass, and then makes no segment.
-bool walker_next_in_pass(Walker *walker);
 
 // The key of a step's chances, or of its times.
 static inline uint64_t walker_key(const Walker *walker, const Step *step, bool for_chance) {

@@ -3,7 +3,7 @@
 void timeline_append(Timeline *timeline, uint32_t activity, Time length) {
     size_t count = timeline->ends->len;
     Time end = timeline_length(timeline) + length;
-    if (count > 0 && g_array_index(timeline->activities, uint32_t, count - 1) == activity) {
+    if (count > 0 && timeline_activity(timeline, count - 1) == activity) {
         g_array_index(timeline->ends, Time, count - 1) = end;
         return;
     }
@@ -87,7 +87,6 @@ static Step *new_step(Workload *workload, Stack stack) {
     return step;
 }
 
-// With no name, it adds nothing to the stack.
 Step *workload_add_step(Workload *workload, Step *caller, const char *name) {
     if (workload->steps->len == 0) new_step(workload, STACK_EMPTY);
     if (!caller) caller = g_ptr_array_index(workload->steps, 0);

@@ -50,6 +50,15 @@ typedef struct {
 void timeline_append(Timeline *timeline, uint32_t activity, Time length);
 Time timeline_length(const Timeline *timeline);
 
+static inline uint32_t timeline_activity(const Timeline *timeline, size_t index) {
+    return g_array_index(timeline->activities, uint32_t, index);
+}
+
+static inline Time timeline_segment_length(const Timeline *timeline, size_t index) {
+    const Time *ends = &g_array_index(timeline->ends, Time, 0);
+    return ends[index] - (index ? ends[index - 1] : 0);
+}
+
 // What `count` threads each do over and over, beside the other loops.
 typedef struct {
     char *name;
@@ -110,7 +119,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_free)
 uint32_t workload_add_activity(Workload *workload, Activity activity);
 
 // A step that runs once each time that it is reached. Make it a leaf with step_make_leaf, or add steps under it.
-// A NULL caller is the pass itself.
+// A NULL caller is the pass itself, and a NULL name adds nothing to the stack.
 Step *workload_add_step(Workload *workload, Step *caller, const char *name);
 void step_make_leaf(Workload *workload, Step *step, Distribution time, Activity activity);
 
@@ -125,6 +134,11 @@ bool workload_finish(Workload *workload, GError **error);
 
 // About how many segments it goes through in so many picoseconds.
 double workload_segments_in(const Workload *workload, double time);
+
+// By then every step has had its turn, so a sample that still waits to be read never will be.
+static inline double workload_longest_wait(const Workload *workload) {
+    return 2 * (workload->longest_pass + workload->mean_pass);
+}
 
 static inline const Activity *workload_activity(const Workload *workload, uint32_t activity) {
     return &g_array_index(workload->activities, Activity, activity);

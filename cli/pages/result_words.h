@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "experiments/simulate/follow_up.h"
+#include "experiments/simulate/outlook.h"
 
 // Such as "every 1 ms of CPU time".
 char *timing_words(const Sampler *sampler);

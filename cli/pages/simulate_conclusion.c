@@ -5,6 +5,7 @@
 #include "cli/pages/result_document.h"
 #include "cli/pages/result_words.h"
 #include "cli/pages/thread_words.h"
+#include "experiments/simulate/cure.h"
 
 // These change no result, or name files that running the cure should not overwrite.
 #define LEFT_OUT "threads", "format", "plot", "panels", "function", "samples-out", "per-trial", NULL

@@ -141,8 +141,8 @@ static bool show(const RenderContext *render, ViewSettings settings G_GNUC_UNUSE
     for (size_t i = 0; i < render->results->len; i++) {
         const Result *result = render_result(render, i);
         size_t function = render_function(render, result);
-        if (!find_spectrum(&render->model->study, &result->setup, function, &spectra[i], render_progress(render, i),
-                           error))
+        if (!find_spectrum(&render->model->study, &result->setup, function, render->trials, &spectra[i],
+                           render_progress(render, i), error))
             return fail_within(error, "--spectrum: ");
         put_spectrum(render_document(render, i), result->functions[function].name, &spectra[i]);
         add_finding(words, &result->setup, &spectra[i]);

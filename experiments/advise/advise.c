@@ -3,13 +3,13 @@
 // it meets the goal or shows why it cannot.
 #include "experiments/advise/advise.h"
 
+#include "experiments/advise/shares.h"
 #include "experiments/simulate/diagnosis.h"
 #include "sim/schedule.h"
 #include "sim/theory/worst_case.h"
 #include "workloads/loop_of_shares.h"
-#include "workloads/loops.h"
 
-static const Effort GLANCE = {1e7, 20, 200}, FULL_CHECK = {1.2e8, 60, 20000}, SHARES_EFFORT = {3e7, 1, 200};
+static const Effort GLANCE = {1e7, 20, 200}, FULL_CHECK = {1.2e8, 60, 20000};
 
 // Exactly as many as independent sampling needs would pass only half of all checks.
 #define MARGIN 1.03
@@ -17,10 +17,6 @@ static const Effort GLANCE = {1e7, 20, 200}, FULL_CHECK = {1.2e8, 60, 20000}, SH
 #define MOST_GROWTH 4.0
 #define MOST_SLOWING 32.0
 #define MOST_SAMPLES_FACTOR 2000.0
-// The steps that a run crosses, where it is to measure shares.
-#define STEPS_IN_LONG_RUN 1e5
-// A function of the workload's own that is at most this much larger will do for the one to be detected.
-#define NEAR_ENOUGH 1.1
 enum { MOST_ROUNDS = 16, MOST_PERIODS = 4 };
 
 typedef struct {
@@ -31,6 +27,7 @@ typedef struct {
     Progress progress;
     Advice *advice;
     double samples; // that the setup is sized for
+    double work;    // of one trial of each round after the first
     int periods;    // that have been given up as locked
     Check other;    // the better of the two checks, where there are two
 } Adviser;
@@ -158,10 +155,12 @@ static Setup next_setup(Adviser *adviser) {
     return sized(adviser, setup);
 }
 
-static bool is_within_reach(const Adviser *adviser, const Setup *setup) {
+// All the rounds together are to stay under about half a minute.
+static bool is_within_reach(Adviser *adviser, const Setup *setup) {
     double work;
     return adviser->samples <= MOST_SAMPLES_FACTOR * adviser->goal.independent &&
-           setup_work(adviser->study, setup, &work, NULL) && work <= MOST_TRIAL_WORK;
+           setup_work(adviser->study, setup, &work, NULL) && work <= MOST_TRIAL_WORK &&
+           (adviser->work += work) <= 2 * MOST_TRIAL_WORK;
 }
 
 // Moves on to a setup that may do better, or says why there is none.
@@ -241,43 +240,6 @@ static bool try_worst_resonance(const Adviser *adviser, GError **error) {
     return true;
 }
 
-// The function to be detected may be anywhere in the workload's main loop, or in one that is out of step with the
-// sampler where it has none. NULL where there is no need.
-static Workload *plant_function(const IndexedTimeline *timeline, const Sampler *sampler, double share) {
-    Loop loops[MOST_LOOPS];
-    for (size_t i = 0; i < timeline->labels->function_count; i++)
-        if (timeline->long_run_shares[i] >= share && timeline->long_run_shares[i] < NEAR_ENOUGH * share) return NULL;
-    if (share == 0) return NULL;
-    double length =
-        timeline_loops(timeline, timeline->counter, loops) ? (double)loops[0].length : M_1_PI * (double)sampler->period;
-    double of_ticks = fmax(share * timeline->counted_ticks / timeline->mean_ticks, 1 / length);
-    return loop_of_shares((double[]){of_ticks, 1 - of_ticks}, 2, length, NULL);
-}
-
-// The wait for a period has no exact mean where random passes can be late, nor has threads' wait for each other, so
-// those shares are measured.
-static bool find_shares(const Adviser *adviser, double *shares, GError **error) {
-    const Workload *workload = adviser->study->workload;
-    Setup setup = adviser->request.base;
-    size_t functions = adviser->timeline->labels->function_count;
-    for (size_t i = 0; i < functions; i++) shares[i] = adviser->timeline->long_run_shares[i];
-    bool counts_wait = setup.sampler.clock == CLOCK_WALL && !setup.sampler.drop_idle;
-    if (!workload_has_threads(workload) && (workload_has_timeline(workload) || !workload->period || !counts_wait))
-        return true;
-    double passes = fmax(STEPS_IN_LONG_RUN / workload->pass_strides, 1);
-    setup.duration = (Time)fmin(workload->mean_pass * passes, (double)LONGEST_TIME / MAX(workload->threads->len, 1));
-    const Sampler *own = &setup.sampler;
-    setup.sampler = (Sampler){&FIXED_SAMPLER,      .period = setup.duration,    .clock = own->clock,
-                              .event = own->event, .drop_idle = own->drop_idle, .scope = own->scope};
-    setup.phase = RANDOM_PHASE;
-    g_auto(Check) long_runs = {0};
-    if (!check_setup(adviser->study, &setup, &(Goal){.shares = shares}, SHARES_EFFORT,
-                     (Progress){adviser->progress.report, 0, 0}, &long_runs, error))
-        return false;
-    for (size_t i = 0; i < functions; i++) shares[i] = long_runs.result->functions[i].true_share;
-    return true;
-}
-
 static void adviser_clear(Adviser *adviser) {
     check_clear(&adviser->other);
 }
@@ -292,7 +254,8 @@ bool advise(const Study *study, Request request, Progress progress, Advice *advi
     if (sampler_cannot_lock(&request.base.sampler)) request.base.drift = 0;
     g_auto(Adviser) adviser = {study, timeline, request, .progress = progress, .advice = advice};
     advice->shares = g_new(double, timeline->labels->function_count);
-    if (!find_shares(&adviser, advice->shares, error) || !set_goal(&adviser, timeline->labels->function_count, error))
+    if (!find_shares(study, request.base, progress, advice->shares, error) ||
+        !set_goal(&adviser, timeline->labels->function_count, error))
         return false;
     g_autoptr(Workload) with_small = plant_function(timeline, &request.base.sampler, request.goal.detect);
     g_auto(Study) planted = study_new(with_small, false);
@@ -306,15 +269,6 @@ bool advise(const Study *study, Request request, Progress progress, Advice *advi
     if (!settle(&adviser, error)) return false;
     if (adviser.request.pass) advice->passes = advice->setup.duration / adviser.request.pass;
     return try_worst_resonance(&adviser, error);
-}
-
-// The hardest shares: the function to be detected, if any, and equal parts of the rest.
-static size_t hardest_shares(const Goal *goal, double **shares) {
-    size_t equal = goal->precision > 0 ? hardest_function_count(goal->confidence) : 1,
-           count = equal + (goal->detect > 0);
-    *shares = g_new(double, count);
-    for (size_t i = 0; i < count; i++) (*shares)[i] = i < equal ? (1 - goal->detect) / (double)equal : goal->detect;
-    return count;
 }
 
 // The made-up loop is one gap long, which is the hardest for a sampler that can take it. Any other's is out of step.

@@ -5,7 +5,7 @@
 
 typedef struct {
     Setup base; // what the advice starts from
-    Goal goal;  // its first three fields
+    Goal goal;  // only its precision, detect and confidence are set
     bool period_held, duration_held;
     double drift;                           // within which to look for the worst resonance
     double cost;                            // of a sample, in picoseconds

@@ -1,33 +1,27 @@
-// What would mend an unsound result: a longer run, or another sampler? Each answer comes from running it.
+// What the further runs behind a conclusion have in common: their budget, and how they are compared.
 #pragma once
 
+#include "base/arithmetic.h"
 #include "experiments/simulate/diagnosis.h"
 
-typedef enum {
-    OUTLOOK_UNKNOWN,  // a longer run is too much work to try
-    OUTLOOK_SCALES,   // a run that is longer by the design effect matches independent samples
-    OUTLOOK_HOPELESS, // the longest that was tried is no better, and nothing in the setup changes slowly
-    OUTLOOK_MEASURED, // there is only the figure
-} OutlookKind;
+// A change that leaves over this share of the error has not helped.
+#define UNHELPFUL 0.9
+enum { FOLLOW_UP_TRIALS = 400 };
 
-typedef struct {
-    OutlookKind kind;
-    Time duration;      // of the longer run
-    double rmse, empty; // there: the largest, and the share of runs with no sample
-    bool helps;
-    bool starved; // the bias goes with the tick, which a CPU timer waits for in a program that sleeps
-} Outlook;
+// As simulate_aside, with up to `most` trials in about 0.2 s. The progress stands at its end.
+static inline bool follow_up(const Study *study, const Setup *setup, uint64_t most, Progress progress, Result **result,
+                             GError **error) {
+    return simulate_aside(study, setup, (Effort){.work = 2e8, .fewest = 24, .most = most},
+                          (Progress){progress.report, progress.to, progress.to}, result, error);
+}
 
-bool find_outlook(const Study *study, const Result *result, Progress progress, Outlook *outlook, GError **error);
+static inline double largest_rmse(const Result *result) {
+    double largest = 0;
+    for (size_t i = 0; i < result->function_count; i++) largest = fmax(largest, best_rmse(&result->functions[i]));
+    return largest;
+}
 
-typedef enum { CURE_UNKNOWN, CURE_FOUND, CURE_FAILS } CureKind;
-
-typedef struct {
-    CureKind kind;              // it fails where even independent samples are unsound
-    Setup setup;                // with no tick, and a sampler that a real profiler has
-    double rmse;                // the largest
-    bool only_starts_at_random; // and is otherwise the same setup
-} Cure;
-
-// `results` holds unsound Results. A cure changes the last one's sampler, is sound, and has less error than any.
-bool find_cure(const Study *study, const GPtrArray *results, Progress progress, Cure *cure, GError **error);
+// A run without a sample is as wrong as a run can be.
+static inline double harm_of(const Result *result, double rmse) {
+    return sqrt((1 - empty_share(result)) * square(rmse) + empty_share(result));
+}

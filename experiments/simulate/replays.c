@@ -5,7 +5,7 @@
 
 #define SAMPLE_WORK 60.0 // to hand one to a callback, and for that to use it
 #define REPLAY_BUDGET (DEFAULT_WORK / 10)
-enum { STRETCHES = 1000 };
+enum { SEGMENTS_BETWEEN_POLLS = 1 << 16, MOST_POLLS = 1000 };
 
 typedef struct {
     Callbacks callbacks;
@@ -62,7 +62,8 @@ bool affordable_replays(const Study *study, double work, uint64_t *trials, GErro
 }
 
 bool follow_to(Cursor *cursor, Time time, const Setup *setup, Progress progress) {
-    Time stretch = setup->duration / STRETCHES + 1;
+    double between_polls = SEGMENTS_BETWEEN_POLLS / workload_segments_in(cursor->timeline->workload, 1);
+    Time stretch = MAX((Time)fmin(between_polls, (double)setup->duration), setup->duration / MOST_POLLS) + 1;
     while (cursor->walker && time - cursor->segment.end > stretch) {
         cursor_advance(cursor, cursor->segment.end + stretch, NEVER, false);
         if (!progress_report(progress, (double)cursor->segment.begin / (double)setup->duration)) return false;

@@ -34,8 +34,7 @@ static void wake_program(Engine *engine, Time now) {
     static const Distribution RESUMING = {DISTRIBUTION_UNIFORM, .first = QUICKEST_RESUMING, .second = SLOWEST_RESUMING};
     Time step = engine->sampler->wakes, end = engine->cursor->segment.end + engine->delay;
     Time left = end - engine->overslept - now, start = now + distribution_draw(&RESUMING, &engine->random);
-    if (left > 0)
-        start += (left + step - 1) / step * step + distribution_time(&engine->sampler->wakeup, &engine->random);
+    if (left > 0) start += round_up(left, step) + distribution_time(&engine->sampler->wakeup, &engine->random);
     Time change = left > 0 ? start - end : MIN(start - end, 0);
     engine->overslept += change;
     engine->delay += change;
@@ -119,8 +118,7 @@ static void end_skid(Engine *engine) {
 }
 
 static Time tick_at_or_after(const Engine *engine, Time time) {
-    Time tick = engine->sampler->tick;
-    return engine->tick_origin + (time - engine->tick_origin + tick - 1) / tick * tick;
+    return grid_at_or_after(engine->tick_origin, engine->sampler->tick, time);
 }
 
 // The kernel looks at a CPU timer only on the ticks that find the program running.
@@ -154,7 +152,7 @@ inline void engine_fall_due(Engine *engine, Time time) {
     Time cost = engine->trial->schedule.cost;
     size_t timer = engine->trial->schedule.timer;
     if (engine->machine)
-        cost = interference_next_sample(engine);
+        cost = machine_next_sample(engine);
     else
         schedule_next(&engine->trial->schedule);
     // A thread that is woken at a tick starts its next sleep there.
@@ -225,7 +223,7 @@ static bool handle_rare(Engine *engine) {
     if (polls)
         engine->poll_time += trial->poll_interval;
     else
-        interference_interrupt(engine);
+        machine_interrupt(engine);
     engine->rare_time = MIN(engine->poll_time, engine->interruption_time);
     return !polls || trial->callbacks.keep_going(trial->callbacks.context, done);
 }
@@ -241,6 +239,12 @@ static bool handle(Engine *engine, Event event) {
     return event != RARE || handle_rare(engine);
 }
 
+// A sample can fall due in an instruction that takes no time, and the cursor stops there. These events need it to go
+// on.
+static bool must_follow_sample(const Cursor *cursor, Event event) {
+    return (event == WARM || event == RELEASE) && cursor->segment.end == cursor->segment.begin;
+}
+
 static bool run(Engine *engine) {
     Cursor *cursor = engine->cursor;
     Time time;
@@ -254,7 +258,7 @@ static bool run(Engine *engine) {
             absorb_overrun(engine);
         else if (found)
             continue;
-        else if (due_time < time)
+        else if (due_time < time || (due_time == time && must_follow_sample(cursor, event)))
             engine_fall_due(engine, due_time + engine->delay);
         else if (!handle(engine, event))
             return false;
@@ -268,7 +272,7 @@ bool engine_run(Trial *trial) {
     g_autoptr(GArray) skidding = g_array_new(false, false, sizeof(PendingSample));
     Time tick = setup->sampler.tick;
     // A sample that waits this long never lands: every tick finds the program asleep, or nothing can be interrupted.
-    double patience = (double)setup->duration + 2 * (workload->longest_pass + workload->mean_pass) + 100 * (double)tick;
+    double patience = (double)setup->duration + workload_longest_wait(workload) + 100 * (double)tick;
     Engine engine = {
         .trial = trial,
         .sampler = &setup->sampler,
@@ -289,7 +293,7 @@ bool engine_run(Trial *trial) {
         .machine = setup->machine,
         .interruption_time = NEVER,
     };
-    if (setup->machine) interference_start(&engine);
+    if (setup->machine) machine_start(&engine);
     engine.rare_time = MIN(engine.poll_time, engine.interruption_time);
     if (tick && setup->phase == RANDOM_PHASE) engine.tick_origin = -(Time)random_below(&engine.random, tick);
     if (engine.counts_ticks) engine.at_tick.time = tick_at_or_after(&engine, 0);

@@ -23,20 +23,3 @@ typedef struct {
 
 // False if a callback stopped it.
 bool engine_run(Trial *trial);
-
-// How many interruptions a trial on the setup's machine meets, on average.
-double interference_mean_count(const Setup *setup);
-
-typedef struct {
-    Random random;
-    double preemption_rate, rate; // in a picosecond; `rate` includes the stalls that matter
-    double sleep_share;           // of what a CPU timer counts, the part spent in going to sleep and waking
-} Interference;
-
-typedef struct {
-    Time length;
-    bool preempts;
-} Interruption;
-
-Interference interference_of(const Setup *setup, uint64_t trial);
-Interruption interference_draw(Interference *interference, const Setup *setup);

@@ -1,10 +1,11 @@
-// What the engine's two files share: engine.c takes samples, and interference.c lets a machine get in the way.
+// What the engine's two files share: engine.c takes samples, and machine_effects.c lets a machine get in the way.
 //
 // The cursor runs on the undisturbed timeline, in "program time". What sampling costs the program is kept apart, as
 // the delay from there to the wall clock.
 #pragma once
 
 #include "sim/engine/engine.h"
+#include "sim/interference.h"
 
 // A sample on its way.
 typedef struct {
@@ -43,6 +44,7 @@ typedef struct {
     // Only with a machine.
     const Machine *machine;
     Interference interference;
+    double sleep_share;     // of what a CPU timer counts, the part spent in going to sleep and waking
     Time interruption_time; // program time
 } Engine;
 
@@ -55,8 +57,8 @@ static inline void hold_up_program(Engine *engine, Time delay) {
 void engine_fall_due(Engine *engine, Time time);
 
 // Moves the schedule past its sample, to when the machine can deliver another. Returns what the sample costs.
-Time interference_next_sample(Engine *engine);
+Time machine_next_sample(Engine *engine);
 
 // Each of these sets `interruption_time` to the next. The second first plays out the one that is due.
-void interference_start(Engine *engine);
-void interference_interrupt(Engine *engine);
+void machine_start(Engine *engine);
+void machine_interrupt(Engine *engine);

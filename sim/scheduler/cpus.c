@@ -78,7 +78,7 @@ void thread_delay(Scheduler *scheduler, Thread *thread, Time delay) {
         event_queue_set(&scheduler->queue, thread->index, scheduler->now + thread->owed + thread->left);
 }
 
-// There is one.
+// Of the busy CPUs or of the idle ones, of which there must be one.
 uint32_t lowest_cpu(const Scheduler *scheduler, bool busy) {
     uint64_t flip = busy ? 0 : UINT64_MAX;
     size_t word = 0;
@@ -103,7 +103,7 @@ static void join_line(Scheduler *scheduler, Thread *thread) {
     thread->next_ready = NULL;
 }
 
-// Any CPU that it had goes to the head of the line.
+// Any CPU that it had goes to the thread at the head of the line.
 static void stop_running(Scheduler *scheduler, Thread *thread, ThreadState state) {
     bool had_cpu = thread->state == THREAD_RUNNING;
     if (had_cpu) {

@@ -7,8 +7,8 @@ enum { EVENTS_BETWEEN_POLLS = 1 << 18 };
 Scheduler *scheduler_new(const IndexedTimeline *timeline, const Setup *setup, const Lanes *lanes) {
     const Workload *workload = timeline->workload;
     const Sampler *sampler = &setup->sampler;
-    uint32_t threads = workload->threads->len, cpus = setup_cpus(setup, workload);
-    uint32_t timers = sampler->scope == SCOPE_THREAD ? threads : sampler->scope == SCOPE_CPU ? cpus : 1;
+    uint32_t threads = workload->threads->len, cpus = setup_cpus(setup, workload),
+             timers = setup_timers(setup, workload);
     bool sees_waiting = sampler_sees_waiting(sampler);
     Scheduler *scheduler = g_new(Scheduler, 1);
     *scheduler = (Scheduler){.timeline = timeline,
@@ -17,7 +17,7 @@ Scheduler *scheduler_new(const IndexedTimeline *timeline, const Setup *setup, co
                              .counts = {[THREAD_RUNNING] = true,
                                         [THREAD_READY] = sees_waiting,
                                         [THREAD_BLOCKED] = sees_waiting || sampler->clock == CLOCK_EVENT},
-                             .ticks = g_new(uint64_t, workload->activities->len),
+                             .ticks = g_new(Time, workload->activities->len),
                              .thread_count = threads,
                              .cpu_count = cpus,
                              .threads = g_new0(Thread, threads),
@@ -46,10 +46,8 @@ void scheduler_free(Scheduler *scheduler) {
 }
 
 static void await_interruption(Scheduler *scheduler) {
-    Interference *interference = &scheduler->interference;
-    double wait = -log(random_uniform(&interference->random)) / interference->rate / scheduler->cpu_count;
-    scheduler_set(scheduler, EVENT_INTERRUPTION,
-                  scheduler->in_window ? scheduler->now + (Time)fmin(wait, (double)LONGEST_TIME) : NEVER);
+    Time wait = interference_wait(&scheduler->interference, scheduler->cpu_count);
+    scheduler_set(scheduler, EVENT_INTERRUPTION, scheduler->in_window ? scheduler->now + wait : NEVER);
 }
 
 // Each CPU meets the machine's preemptions and stalls by itself. A thread gets no work done while it is away, at any
@@ -112,9 +110,7 @@ static void finish(Scheduler *scheduler) {
     Trial *trial = scheduler->trial;
     trial->lost += scheduler->held + scheduler->skidding.length;
     g_queue_clear_full(&scheduler->skidding, g_free);
-    memset(trial->true_ticks, 0, (timeline->labels->function_count + 1) * sizeof *trial->true_ticks);
-    for (uint32_t i = 0; i < timeline->workload->activities->len; i++)
-        timeline_credit(timeline, i, scheduler->ticks[i], trial->true_ticks);
+    timeline_credit_all(timeline, scheduler->ticks, trial->true_ticks);
     trial->tally->time_ns = (double)trial->true_ticks[timeline->labels->function_count] / NANOSECOND;
 }
 
@@ -128,7 +124,7 @@ bool scheduler_run(Scheduler *scheduler, Trial *trial) {
     const Workload *workload = scheduler->timeline->workload;
     const Callbacks *callbacks = &trial->callbacks;
     Time duration = trial->setup->duration;
-    Time give_up_time = duration + (Time)fmin(2 * (workload->longest_pass + workload->mean_pass), (double)LONGEST_TIME);
+    Time give_up_time = duration + (Time)fmin(workload_longest_wait(workload), (double)LONGEST_TIME);
     bool going = true;
     start(scheduler, trial);
     for (uint64_t events = 1; going && !is_over(scheduler, give_up_time); events++) {

@@ -3,6 +3,7 @@
 // tally.
 #pragma once
 
+#include "sim/interference.h"
 #include "sim/scheduler/event_queue.h"
 #include "sim/scheduler/scheduler.h"
 #include "workloads/thread_walker.h"
@@ -44,7 +45,7 @@ typedef struct {
     uint32_t id;
 } Target;
 
-// After every thread's own event, which is the end of its step, and before each timer's.
+// The queue holds each thread's end of step, then these, and from EVENT_TIMER on each timer's expiry.
 typedef enum {
     EVENT_WINDOW,
     EVENT_LANDING,
@@ -64,7 +65,7 @@ struct Scheduler {
     Time now, tick_origin, slice_origin;
     bool in_window;
     bool counts[THREAD_STATES]; // toward the truth
-    uint64_t *ticks;            // by activity
+    Time *ticks;                // by activity
     // Threads and CPUs.
     uint32_t thread_count, cpu_count, last_id;
     Thread *threads;
@@ -100,11 +101,6 @@ static inline const Activity *thread_activity(const Scheduler *scheduler, const 
     return workload_activity(scheduler->timeline->workload, thread->activity);
 }
 
-// The first point of a grid that is not before `time`, which is not before its origin.
-static inline Time grid_at_or_after(Time origin, Time gap, Time time) {
-    return origin + (time - origin + gap - 1) / gap * gap;
-}
-
 // cpus.c
 void threads_start(Scheduler *scheduler);
 void thread_settle(Scheduler *scheduler, Thread *thread); // brings it and the truth up to now
@@ -117,7 +113,7 @@ uint32_t lowest_cpu(const Scheduler *scheduler, bool busy);
 void timers_reset(Scheduler *scheduler);
 void timers_arm(Scheduler *scheduler, bool armed);
 void timers_note_life(Scheduler *scheduler, const Thread *thread);                      // it began or ended
-void timers_note_state(Scheduler *scheduler, const Thread *thread, ThreadState before); // or its step is new
+void timers_note_state(Scheduler *scheduler, const Thread *thread, ThreadState before); // its state or step is new
 void timer_set_back(Scheduler *scheduler, const Thread *thread, Time time); // by what it counts in that time
 void timer_expire(Scheduler *scheduler, uint32_t index);
 void timers_tick(Scheduler *scheduler);

@@ -120,3 +120,11 @@ def test_latency_skips_the_cycles_that_have_no_sample(simprof):
     assert latency["passes"] == pytest.approx(6e9, abs=3) and latency["late_passes"] == pytest.approx(2e9, abs=2)
     assert (latency["median_s"], latency["p99_s"], latency["cause"]) == (5e-9, 25e-9, "slow")
     assert by_name(latency)["slow"]["true_late_share"] == pytest.approx(0.8)
+
+
+def test_a_sample_in_an_instruction_that_takes_no_time_does_not_stall_the_engine(simprof):
+    # A pass has 7 instructions in 6 cycles at 3 GHz, and only two of them hold up retirement.
+    result = simprof.json("--workload", "pointer-chase", "--event", "instructions", "--period", 1000, "--sampler",
+                          "fixed", "--duration", "100us", "--pace", "work", "--slowdown", "1%", "--trials", 3,
+                          preexec_fn=cap)["results"][0]
+    assert result["samples"] == pytest.approx(350, rel=0.02)
