@@ -14,6 +14,7 @@ PERF_PACKAGES := linux-perf linux-tools-generic
 DEV_PACKAGES := clang clang-format clang-tidy libomp-dev libclang-rt-dev flake8 mypy python3-numpy python3-simpy3 \
                 chromium chromium-driver python3-selenium eslint \
                 mawk man-db zsh locales git golang-go google-perftools ruby-stackprof nodejs default-jdk-headless
+# libmicrohttpd gives only its header; see cli/explore/http_library.h.
 LIBRARIES := gsl glib-2.0 yaml-0.1 json-c yajl zlib libprotobuf-c libmicrohttpd
 FOLDERS := base samples estimators workloads sim hardware experiments cli
 # The least version of each that has every call used. Those of Debian 12 are the ones tested.

@@ -38,7 +38,7 @@ LARGE = {
     "200,000 functions a file": ["analyze a.folded", "analyze a.folded --format json", "analyze a.folded --flame -",
                                  "compare a.folded b.folded", "advise --precision 1% --workload a.folded"],
     "100 files of 1 MB": ["analyze runs/*"],
-    "": ["sweep --exact --points 50000", "demo --html lessons.html"],
+    "none": ["sweep --exact --points 50000", "demo --html lessons.html"],
 }
 
 
@@ -88,7 +88,8 @@ def main(program: str = "build/simprof") -> None:
         for title, commands in LARGE.items():
             for place, command in enumerate(commands):
                 seconds, memory = timed(simprof, command)
-                print(f"| {'' if place else title} | `{command}` | {duration(seconds)} | {memory:.0f} MB |", flush=True)
+                first = " " if place else f" {title} "
+                print(f"|{first}| `{command}` | {duration(seconds)} | {memory:.0f} MB |", flush=True)
 
 
 if __name__ == "__main__":
