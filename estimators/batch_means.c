@@ -142,7 +142,8 @@ WIDE_LOOPS static void measure_batches(const Tally *tally, Confidence confidence
         for (size_t batch = first; batch < end; batch++) samples += (int64_t)tally->batch_samples[batch];
         if (samples > 0) added[count++] = next_window(&windows, tally_batch(tally, first), end - first, (float)samples);
     }
-    add_windows(&windows, added, count);
+    for (size_t first = 0; first < count; first += BATCHES_READ_TOGETHER)
+        add_windows(&windows, added + first, MIN(count - first, BATCHES_READ_TOGETHER));
     finish(&windows, tally, (double)(each * tally->shape.batch_slots) / (memory - 1), confidence);
 }
 

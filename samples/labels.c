@@ -6,12 +6,10 @@
 #define MOST_INCLUSIVE_FRAMES 2e8
 
 bool labels_check_frames(const Stacks *stacks, const bool *visible, GError **error) {
-    g_autofree uint32_t *depths = g_new0(uint32_t, stacks_count(stacks));
+    g_autofree uint32_t *depths = stacks_depths(stacks);
     double frames = 0;
-    for (Stack stack = 1; stack < stacks_count(stacks); stack++) {
-        depths[stack] = depths[stacks_caller(stacks, stack)] + 1;
+    for (Stack stack = 1; stack < stacks_count(stacks); stack++)
         if (!visible || visible[stack]) frames += depths[stack];
-    }
     return frames <= MOST_INCLUSIVE_FRAMES ||
            fail_input(error, "--inclusive: the distinct stacks have %s frames in all, and the limit is %s",
                       count_text(frames).text, count_text(MOST_INCLUSIVE_FRAMES).text);

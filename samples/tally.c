@@ -135,7 +135,7 @@ void tally_take_counts(Tally *tally, size_t batch, SplitCount *counts) {
 WIDE_LOOPS static void add_up_batches(const uint64_t *batch_hits, size_t batches, size_t functions, uint64_t *hits) {
     typedef uint64_t Four __attribute__((vector_size(HITS_READ_PAST / 2 * sizeof(uint64_t)), aligned(8), may_alias));
     for (size_t first = 0; first < functions; first += HITS_READ_PAST) {
-        Four low = {0}, high = {0};
+        Four low = *(Four *)(hits + first), high = ((Four *)(hits + first))[1];
 #pragma GCC unroll 4
         for (size_t batch = 0; batch < batches; batch++) {
             const Four *row = (const Four *)(batch_hits + batch * functions + first);
@@ -146,8 +146,11 @@ WIDE_LOOPS static void add_up_batches(const uint64_t *batch_hits, size_t batches
 }
 
 void tally_finish(Tally *tally) {
-    add_up_batches(tally->batch_hits, tally->shape.batches, tally->labels->function_count, tally->hits);
+    size_t functions = tally->labels->function_count, batches = tally->shape.batches;
+    memset(tally->hits, 0, functions * sizeof *tally->hits);
+    for (size_t first = 0; first < batches; first += BATCHES_READ_TOGETHER)
+        add_up_batches(tally_batch(tally, first), MIN(batches - first, BATCHES_READ_TOGETHER), functions, tally->hits);
     uint64_t samples = 0;
-    for (size_t batch = 0; batch < tally->shape.batches; batch++) samples += tally->batch_samples[batch];
+    for (size_t batch = 0; batch < batches; batch++) samples += tally->batch_samples[batch];
     tally->samples = samples;
 }

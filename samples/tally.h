@@ -8,6 +8,8 @@
 enum { MOST_BATCHES = MOST_STAGGERED_TIMERS };
 // Hits are read in vectors, up to this many past the last.
 enum { HITS_READ_PAST = 8 };
+// Few enough that the CPU sees each row of hits being read, and fetches ahead.
+enum { BATCHES_READ_TOGETHER = 8 };
 // A kernel may write whole blocks of symbols, up to this many past the run's capacity.
 enum { RUN_SLACK = 4096 };
 
