@@ -139,12 +139,14 @@ static size_t cut_into_parts(Window window, Part *parts) {
     return count + 1;
 }
 
-// json-c takes all that yajl does, at these depths.
+// json-c refuses a little that yajl takes, such as a form feed for a space.
 static bool hand_over_whole(const JsonRecords *wanted, const char *bytes, size_t length, GError **error) {
     json_tokener *tokener = json_tokener_new_ex(MOST_DEPTH);
     json_object *value = json_tokener_parse_ex(tokener, bytes, (int)length);
+    bool accepted =
+        value ? wanted->read_whole(value, wanted->context, error)
+              : fail_input(error, "not valid JSON: %s", json_tokener_error_desc(json_tokener_get_error(tokener)));
     json_tokener_free(tokener);
-    bool accepted = wanted->read_whole(value, wanted->context, error);
     json_object_put(value);
     return accepted;
 }
