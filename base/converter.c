@@ -72,7 +72,7 @@ Converter *converter_start(const char *const *words, const char *package, const 
             fail_run(error, "%s: %s", converter->source, failure->message);
         return NULL;
     }
-    converter->output = input_of_descriptor(output, converter->source, input_progress(source), error);
+    converter->output = input_of_converter(output, converter->source, input_progress(source), error);
     return converter->output ? g_steal_pointer(&converter) : NULL;
 }
 

@@ -9,12 +9,12 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { CHUNK = 1 << 17, PIPE_BYTES = 1 << 20, MOST_NAPS = 4 };
+enum { CHUNK = 1 << 17, PIPE_BYTES = 1 << 20, MOST_NAPS = 4, LONG_NAP_MS = 10 };
 
 struct Input {
     char *name;
     int pipe; // the descriptor, where it is a pipe with room for several chunks; else -1
-    bool is_named_file;
+    bool is_named_file, is_converted;
     gzFile file;
     off_t size; // 0 for a pipe
     Progress progress;
@@ -25,13 +25,6 @@ struct Input {
     GIConv utf16;       // NULL for UTF-8
     GString *undecoded; // UTF-16 that ends within a character
 };
-
-// A reader that waits on a pipe is woken by each small write, which costs the writer a tenth of its time. So it naps,
-// a millisecond at a time, until a chunk is there or the writer has gone.
-static void let_pipe_fill(int pipe) {
-    for (int naps = 0, ready; naps < MOST_NAPS && ioctl(pipe, FIONREAD, &ready) == 0 && ready < CHUNK; naps++)
-        if (poll(&(struct pollfd){.fd = pipe}, 1, 1) != 0) return;
-}
 
 // Several inputs may be read at once. Reporting keeps errno, which may hold the read's error.
 static bool report_progress(const Input *input) {
@@ -44,8 +37,23 @@ static bool report_progress(const Input *input) {
     return going;
 }
 
+// A reader that waits on a pipe is woken by each small write, which costs the writer a tenth of its time. So it naps,
+// a millisecond at a time, until a chunk is there or the writer has gone. False if it is cancelled meanwhile.
+//
+// A converter is waited for to the end, since it may be read on a thread that no signal would wake. Other writers may
+// splice, which can fill a pipe with less than a chunk.
+static bool let_pipe_fill(const Input *input) {
+    for (int naps = 0, ready; ioctl(input->pipe, FIONREAD, &ready) == 0 && ready < CHUNK; naps++) {
+        bool slow = naps >= MOST_NAPS;
+        if (slow && !input->is_converted) break;
+        if (slow && !report_progress(input)) return false;
+        if (poll(&(struct pollfd){.fd = input->pipe}, 1, slow ? LONG_NAP_MS : 1) > 0) break;
+    }
+    return true;
+}
+
 static bool read_chunk(Input *input, GString *into, GError **error) {
-    if (input->pipe >= 0) let_pipe_fill(input->pipe);
+    if (input->pipe >= 0 && !let_pipe_fill(input)) return fail_cancelled(error);
     size_t before = into->len;
     g_string_set_size(into, before + CHUNK);
     int got = gzread(input->file, into->str + before, CHUNK), status;
@@ -83,17 +91,22 @@ static bool read_first_chunk(Input *input, GError **error) {
     return decode_utf16(input, error);
 }
 
-Input *input_of_descriptor(int descriptor, const char *name, Progress progress, GError **error) {
+static Input *input_new(int descriptor, const char *name, bool is_converted, Progress progress, GError **error) {
     struct stat status;
     g_autoptr(Input) input = g_new(Input, 1);
     *input = (Input){.name = g_strdup(name),
                      .size = fstat(descriptor, &status) == 0 ? status.st_size : 0,
                      .pipe = fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES) > 0 ? descriptor : -1,
+                     .is_converted = is_converted,
                      .file = gzdopen(descriptor, "rb"),
                      .progress = progress,
                      .text = g_string_new(NULL),
                      .undecoded = g_string_new(NULL)};
     return read_first_chunk(input, error) ? g_steal_pointer(&input) : NULL;
+}
+
+Input *input_of_converter(int pipe, const char *name, Progress progress, GError **error) {
+    return input_new(pipe, name, true, progress, error);
 }
 
 Input *input_open(const char *path, Progress progress, GError **error) {
@@ -103,7 +116,7 @@ Input *input_open(const char *path, Progress progress, GError **error) {
         fail_input(error, "%s: %s", path, g_strerror(errno));
         return NULL;
     }
-    Input *input = input_of_descriptor(descriptor, standard ? "standard input" : path, progress, error);
+    Input *input = input_new(descriptor, standard ? "standard input" : path, false, progress, error);
     if (input) input->is_named_file = !standard && g_file_test(path, G_FILE_TEST_IS_REGULAR);
     return input;
 }

@@ -13,8 +13,8 @@ typedef struct Input Input;
 
 // "-" is standard input. Progress follows the bytes read.
 Input *input_open(const char *path, Progress progress, GError **error);
-// Takes over the descriptor.
-Input *input_of_descriptor(int descriptor, const char *name, Progress progress, GError **error);
+// Takes over the pipe from a program of base/converter.h.
+Input *input_of_converter(int pipe, const char *name, Progress progress, GError **error);
 void input_close(Input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_close)
 

@@ -2,10 +2,15 @@
 import collections
 import gzip
 import json
+import os
+import signal
+import subprocess
+import time
 
 import pytest
 
 import profile_writers as writers
+from conftest import PROGRAM
 from profile_writers import MAIN, PERIOD_US, SAMPLES, WORKER
 
 
@@ -261,3 +266,22 @@ def test_files_read_at_once_keep_their_order_and_name_the_first_fault(simprof):
     simprof.file("4.folded", "main;f 1\n" * 200000 + "late\n")
     simprof.file("5.folded", "main;f 1\nearly\n")
     assert "4.folded:200001:" in simprof.refusal("analyze", *paths)
+
+
+def test_a_damaged_event_is_refused_rather_than_left_out(simprof):
+    text = json.dumps(json.loads(writers.devtools())).replace('"ProfileChunk"', '"ProfileChunk"\f', 1)
+    assert "not valid JSON" in simprof.refusal("analyze", simprof.file("trace", text))
+
+
+@pytest.mark.parametrize("lines", [0, 20000])
+def test_a_signal_ends_the_wait_for_every_converter(simprof, lines):
+    sample = "app 1/1 1.000000: 1000000 cpu-clock: 1000 main (/app)"
+    simprof.file("perf", f'#!/bin/sh\nyes "{sample}" | head -n {lines}\ntouch "$3.read"\nexec sleep 30\n').chmod(0o755)
+    paths = [simprof.file(name, "PERFILE2" + 100 * "x") for name in ("1.data", "2.data")]
+    variables = {"PATH": f"{simprof.folder}:{os.environ['PATH']}", "OMP_NUM_THREADS": "2"}
+    with subprocess.Popen([PROGRAM, "analyze", *paths], env=os.environ | variables) as reader:
+        while reader.poll() is None and len(list(simprof.folder.glob("*.read"))) < len(paths):
+            time.sleep(0.01)
+        time.sleep(0.2)
+        reader.terminate()
+        assert reader.wait(20) == 128 + signal.SIGTERM
