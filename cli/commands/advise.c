@@ -1,12 +1,9 @@
 #include "cli/options/model_options.h"
 #include "cli/options/recording_limits.h"
 #include "cli/pages/advice_page.h"
-#include "experiments/record.h"
 
 // Typical of a stack sample on Linux; only --overhead needs it.
 #define ASSUMED_COST (5 * MICROSECOND)
-// A shorter recording would be largely of the program's loading.
-#define SHORTEST_RECORDING (100 * MILLISECOND)
 
 static const OptionGroup GOAL_OPTIONS = {
     "Goal", (const Option[]){
@@ -50,24 +47,6 @@ static bool read_goal(const Arguments *arguments, Request *request, GError **err
     return true;
 }
 
-// simprof record has perf run several timers, unless the question is what plain perf will count.
-static bool is_for_record(const Request *request) {
-    const Setup *base = &request->base;
-    return base->preset && g_str_equal(base->preset->name, "perf") && base->sampler.clock == CLOCK_CPU &&
-           !base->sampler.tick && request->goal.precision < 1;
-}
-
-// The timers of simprof record each start with a whole period.
-static void fit_to_record_command(const Arguments *arguments, Request *request) {
-    Sampler *sampler = &request->base.sampler;
-    if (!argument_given(arguments, "first")) sampler->first = FIRST_PERIOD;
-    double longest =
-        goal_allows_unsampled(&request->goal) * (double)request->base.duration / sampler_cadence(sampler).timers;
-    request->longest_period =
-        MIN(request->duration_held ? MAX((Time)longest, sampler->period) : NEVER, LONGEST_RECORD_PERIOD);
-    request->shortest_duration = SHORTEST_RECORDING;
-}
-
 static bool read_request(const Arguments *arguments, const Model *model, Request *request, GError **error) {
     bool named = argument_given(arguments, "sampler") || argument_given(arguments, "jitter");
     const Setup *base = model_setup(model, model->setups->len - 1);
@@ -90,9 +69,7 @@ static bool read_request(const Arguments *arguments, const Model *model, Request
         return fail_input(error, "--%s: %s cannot be set to that; its nearest period is %s", period_option(arguments),
                           preset->name, time_option_text(preset_nearest_period(preset, sampler->period)).text);
     if (!read_goal(arguments, request, error)) return false;
-    if (is_for_record(request)) sampler->type = &STAGGERED_SAMPLER;
-    if (sampler->type == &STAGGERED_SAMPLER && sampler->clock == CLOCK_CPU && !sampler->tick)
-        fit_to_record_command(arguments, request);
+    request_fit_to_record(request, argument_given(arguments, "first"));
     return true;
 }
 

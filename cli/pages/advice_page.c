@@ -133,7 +133,10 @@ static void write_settings(const Page *page, bool cost_assumed) {
     const Advice *advice = page->advice;
     const Setup *setup = &advice->setup;
     const Sampler *sampler = &setup->sampler;
-    report_paragraph(page->report, advice->obstacle ? "No setting can promise that. This comes closest:" : "Use:");
+    report_paragraph(page->report, advice->obstacle == OBSTACLE_WORK
+                                       ? "No setting that could be checked meets that. This comes closest:"
+                                   : advice->obstacle ? "No setting can promise that. This comes closest:"
+                                                      : "Use:");
     define(page, "sampler", "%s", setup_text(setup).text);
     if (sampler->event)
         define(page, "period", "%s", sampler_period_text(sampler).text);
@@ -266,6 +269,11 @@ static void add_obstacle(const Page *page, GString *words) {
     case OBSTACLE_TOO_SLOW:
         g_string_assign(words, "The error falls too slowly: no run that was tried met the goal.");
         break;
+    case OBSTACLE_WORK:
+        g_string_printf(words, "A run of %s at a period of %s may meet the goal, but is too much work to check.",
+                        time_text(advice->unchecked.duration).text,
+                        sampler_period_text(&advice->unchecked.sampler).text);
+        break;
     default:
         g_string_assign(words, fault);
     }
@@ -290,7 +298,9 @@ void write_advice(Report *report, const Request *request, const Advice *advice, 
     if (!advice->obstacle && (workload || request->goal.confidence > 0.99)) write_counts(&page);
     g_autoptr(GString) words = g_string_new(NULL);
     (advice->obstacle ? add_obstacle : add_reason)(&page, words);
-    if (words->len) report_conclusion(report, g_strchomp(words->str));
     g_autofree char *command = advice->obstacle ? NULL : command_of(&page);
+    if (command && runs_of(&page) > 1)
+        g_string_append(words, "The command makes one run; keep each run's profile in a file of its own.");
+    if (words->len) report_conclusion(report, g_strchomp(words->str));
     if (command) report_command(report, command);
 }

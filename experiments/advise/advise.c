@@ -158,8 +158,7 @@ static Setup next_setup(Adviser *adviser) {
 // All the rounds together are to stay under about half a minute.
 static bool is_within_reach(Adviser *adviser, const Setup *setup) {
     double work;
-    return adviser->samples <= MOST_SAMPLES_FACTOR * adviser->goal.independent &&
-           setup_work(adviser->study, setup, &work, NULL) && work <= MOST_TRIAL_WORK &&
+    return setup_work(adviser->study, setup, &work, NULL) && work <= MOST_TRIAL_WORK &&
            (adviser->work += work) <= 2 * MOST_TRIAL_WORK;
 }
 
@@ -172,7 +171,12 @@ static Obstacle improve(Adviser *adviser) {
     Setup next = moves_period ? sized(adviser, advice->setup) : next_setup(adviser);
     if (next.duration == advice->setup.duration && next.sampler.period == advice->setup.sampler.period)
         return obstacle ? obstacle : adviser->request.duration_held ? OBSTACLE_TOO_FEW : OBSTACLE_TOO_SLOW;
-    if (!is_within_reach(adviser, &next)) return OBSTACLE_TOO_SLOW;
+    if (adviser->samples > MOST_SAMPLES_FACTOR * adviser->goal.independent) return OBSTACLE_TOO_SLOW;
+    if (!is_within_reach(adviser, &next)) {
+        if (obstacle) return obstacle;
+        advice->unchecked = next;
+        return OBSTACLE_WORK;
+    }
     advice->setup = next;
     return OBSTACLE_NONE;
 }

@@ -12,6 +12,7 @@ typedef enum {
     OBSTACLE_LOCK,
     OBSTACLE_BIAS,
     OBSTACLE_TOO_SLOW, // the error falls too slowly
+    OBSTACLE_WORK,     // a longer run might do, but is too much work to check
 } Obstacle;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     // samples would give. Without a workload, it is on a made-up one.
     Check check;
     double runs_to_pool; // under a lock: how many runs at random phases meet the goal together; otherwise 0
+    Setup unchecked;     // under OBSTACLE_WORK, what would have been tried next
     double *shares;      // long-run, by function
     CountRange *counts;  // by function: what a test may assert
     Resonance resonance; // the worst that drift can reach

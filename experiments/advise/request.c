@@ -1,10 +1,13 @@
 #include "experiments/advise/request.h"
 
 #include "base/arithmetic.h"
+#include "experiments/record.h"
 
 // With no limit given, sampling may take up to this share of the time.
 #define MOST_OVERHEAD 0.5
 #define LONGEST_PERIOD ((double)LONGEST_TIME / 10)
+// A shorter recording would be largely of the program's loading.
+#define SHORTEST_RECORDING (100 * MILLISECOND)
 // Advice is rounded, to be easy to type.
 enum { PERIOD_DIGITS = 4, DURATION_DIGITS = 3 };
 // A program that drifts into a resonance of this order or more is still read fairly well.
@@ -110,4 +113,20 @@ Time request_prime_rate(const Request *request, Time period) {
 double request_overhead(const Request *request, const Setup *setup, double samples) {
     return request->cost /
            (setup->sampler.event ? (double)setup->duration / samples : sampler_mean_gap(&setup->sampler));
+}
+
+void request_fit_to_record(Request *request, bool first_held) {
+    const Preset *preset = request->base.preset;
+    Sampler *sampler = &request->base.sampler;
+    if (sampler->clock != CLOCK_CPU || sampler->tick) return;
+    // simprof record has perf run several timers, unless the question is what plain perf will count.
+    if (preset && g_str_equal(preset->name, "perf") && request->goal.precision < 1) sampler->type = &STAGGERED_SAMPLER;
+    if (sampler->type != &STAGGERED_SAMPLER) return;
+    // Each of them starts with a whole period.
+    if (!first_held) sampler->first = FIRST_PERIOD;
+    double longest =
+        goal_allows_unsampled(&request->goal) * (double)request->base.duration / sampler_cadence(sampler).timers;
+    request->longest_period =
+        MIN(request->duration_held ? MAX((Time)longest, sampler->period) : NEVER, LONGEST_RECORD_PERIOD);
+    request->shortest_duration = SHORTEST_RECORDING;
 }

@@ -35,3 +35,6 @@ Setup request_clear_of_locks(const Request *request, const IndexedTimeline *time
 Time request_prime_rate(const Request *request, Time period);
 
 double request_overhead(const Request *request, const Setup *setup, double samples);
+
+// Where simprof record will make the runs, takes on its timers and keeps to its limits.
+void request_fit_to_record(Request *request, bool first_held);

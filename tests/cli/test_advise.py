@@ -221,3 +221,17 @@ def test_a_short_program_must_repeat_its_work_in_one_process(simprof, ms, in_run
 def test_independent_sampling_is_named_once(simprof):
     said = simprof.json("advise", "--sampler", "jitter", "--precision", "10%")["conclusion"]
     assert "times as many" in said and said.lower().count("independent sampling") == 1
+
+
+def test_a_run_that_is_too_much_work_to_check_is_not_called_hopeless(simprof):
+    conclusion = refused(simprof, "--precision", "0.03%", "--workload", "server")
+    assert "may meet the goal, but is too much work to check" in conclusion and "slowly" not in conclusion
+    # Nothing but its length stands in the way: a coarser goal is met.
+    assert advice(simprof, "--precision", "1%", "--workload", "server")["meets_request"]
+
+
+@pytest.mark.parametrize("profiler, runs", [("go", 3), ("py-spy", 1), ("perf", 1)])
+def test_it_says_when_its_command_must_be_repeated(simprof, profiler, runs):
+    document = simprof.json("advise", "--precision", "5%", "--profiler", profiler)
+    assert document["recommendation"]["runs"] == runs
+    assert ("The command makes one run" in document["conclusion"]) == (runs > 1)
