@@ -33,6 +33,7 @@ typedef int32_t Ints __attribute__((vector_size(AT_ONCE * sizeof(int32_t)), alig
 typedef struct {
     size_t functions;
     float *between, *within, *last; // by function, in whole vectors
+    void *spare;                    // what is left of the rows
     float excess;                   // the bound's, for each unit of p (1 - p)
     float samples, last_samples, differences;
 } Windows;
@@ -40,7 +41,7 @@ typedef struct {
 static Windows windows_start(const Tally *tally, double excess, float *rows) {
     size_t count = tally->labels->function_count, row = (count + AT_ONCE - 1) / AT_ONCE * AT_ONCE;
     memset(rows, 0, 3 * row * sizeof *rows);
-    return (Windows){count, rows, rows + row, rows + 2 * row, (float)excess, 0, 0, 0};
+    return (Windows){count, rows, rows + row, rows + 2 * row, rows + 3 * row, (float)excess, 0, 0, 0};
 }
 
 // A window that has samples. Its hits are in one or more rows, each of all functions.
@@ -107,7 +108,7 @@ INLINE void finish(const Windows *windows, const Tally *tally, double memories, 
 WIDE_LOOPS static void measure_windows(const Tally *tally, size_t window, double memory, Confidence confidence,
                                        float *effects) {
     Windows windows = windows_start(tally, 0, effects);
-    uint64_t *hits = (uint64_t *)(void *)(windows.last + (windows.last - windows.within));
+    uint64_t *hits = windows.spare;
     for (size_t start = 0; start + window <= tally->run_length; start += window) {
         memset(hits, 0, (windows.functions + HITS_READ_PAST) * sizeof *hits);
         size_t samples = tally_credit_run(tally, start, window, hits);

@@ -85,6 +85,15 @@ static void measure_order(const Tally *tally, const Order *order, Confidence con
         effects_from_order(tally, (size_t)window, fmin(memory, window / MEMORIES_PER_WINDOW), confidence, effects);
 }
 
+static Dependence dependence_of(Neighbours neighbours) {
+    LockSign sign = neighbours.mixed ? SIGN_NONE : neighbours.by_phase ? SIGN_PHASE : SIGN_STAYS;
+    return (Dependence){INFINITY, .sign = sign, .stride = 1, .agreement = neighbours.agreement};
+}
+
+static void cap_own_stays(Neighbours neighbours, size_t functions, float *effects) {
+    for (size_t i = 0; neighbours.own_stays && i < functions; i++) effects[i] = MIN(effects[i], WEAK_LOCK_EFFECT);
+}
+
 Dependence robust_measure(const Tally *tally, Confidence confidence, float *scratch) {
     size_t functions = tally->labels->function_count;
     bool ordered = tally->run_length > 0 && tally->samples >= FEWEST_SAMPLES;
@@ -104,16 +113,16 @@ Dependence robust_measure(const Tally *tally, Confidence confidence, float *scra
     if (!ordered || randomised || (batched && !above_cap)) return INDEPENDENT;
 
     Symbol *symbols = (Symbol *)(scratch + effects_room(functions));
+    if (batched) {
+        Neighbours neighbours = order_neighbours(tally, symbols);
+        cap_own_stays(neighbours, functions, scratch);
+        return dependence_of(neighbours);
+    }
     Order order;
-    if (batched)
-        order.neighbours = order_neighbours(tally, symbols);
-    else
-        order_read(&order, tally, symbols);
-    Neighbours neighbours = order.neighbours;
-    LockSign sign = neighbours.mixed ? SIGN_NONE : neighbours.by_phase ? SIGN_PHASE : SIGN_STAYS;
-    Dependence found = {INFINITY, .sign = sign, .stride = 1, .agreement = neighbours.agreement};
-    if (!batched && order.sequence.samples > 0) measure_order(tally, &order, confidence, &found, scratch);
-    for (size_t i = 0; neighbours.own_stays && i < functions; i++) scratch[i] = MIN(scratch[i], WEAK_LOCK_EFFECT);
+    order_read(&order, tally, symbols);
+    Dependence found = dependence_of(order.neighbours);
+    if (order.sequence.samples > 0) measure_order(tally, &order, confidence, &found, scratch);
+    cap_own_stays(order.neighbours, functions, scratch);
     return found;
 }
 

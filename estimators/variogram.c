@@ -104,9 +104,9 @@ INLINE int alike(Symbol a, Symbol b) {
 
 // Both counts are piecewise linear in the lag, and bend only at the distance between two edges. So where edges are few,
 // their pairs give every lag's counts for less than comparing would. Otherwise this returns NULL.
-static SymbolPairs *compare_by_edges(const Sequence *sequence, size_t longest) {
+static SymbolPairs *compare_by_edges(const Sequence *sequence, size_t longest, SymbolPairs neighbours) {
     size_t most = most_edges((double)sequence->length);
-    if (longest < FEWEST_LAGS_BY_EDGES || compare_at(sequence, 1).differing > (double)most) return NULL;
+    if (longest < FEWEST_LAGS_BY_EDGES || neighbours.differing > (double)most) return NULL;
     g_autoptr(GArray) list = list_edges(sequence, most);
     if (!list) return NULL;
     // The bend at each lag is kept one further on, where it first shows.
@@ -139,12 +139,14 @@ double strides_work(double length, double longest, double sill) {
 size_t find_strides(const Sequence *sequence, size_t longest, size_t most, Stride *strides) {
     size_t count = 0;
     double best = sequence->sill;
-    g_autofree SymbolPairs *known = best > 0 ? compare_by_edges(sequence, longest) : NULL;
+    if (!(best > 0)) return 0;
+    SymbolPairs neighbours = compare_at(sequence, 1);
+    g_autofree SymbolPairs *known = compare_by_edges(sequence, longest, neighbours);
     LagScreen screen = {.sequence = sequence};
     for (size_t lag = 1; lag <= longest && best > 0 && count < most; lag++) {
         if (!known && lag > 1 && (lag = next_possible_lag(&screen, lag, longest, CLEARLY_UNDER * best)) > longest)
             break;
-        SymbolPairs found = known ? known[lag] : compare_at(sequence, lag);
+        SymbolPairs found = lag == 1 ? neighbours : known ? known[lag] : compare_at(sequence, lag);
         double expected = best * found.pairs;
         if (found.differing >= (lag == 1 ? expected : CLEARLY_UNDER * expected) ||
             found.differing >= expected - STANDARD_ERRORS * sqrt(expected * (1 - best)))
