@@ -8,12 +8,16 @@ FUZZ_SEED ?= 0
 
 # What `make setup` installs. DEV=1 adds what lint, sanitize, fuzz and bench need, and what some tests skip without.
 PACKAGES := build-essential pkg-config libgsl-dev libglib2.0-dev libyaml-dev libjson-c-dev libyajl-dev zlib1g-dev \
-            gnuplot-nox libprotobuf-c-dev protobuf-c-compiler libmicrohttpd-dev libcmocka-dev python3-pytest parallel
+            gnuplot-nox libprotobuf-c-dev protobuf-c-compiler libmicrohttpd-dev libcmocka-dev python3-pytest
 # Debian's name for perf, then Ubuntu's. Only `simprof record` and reading perf.data need it.
 PERF_PACKAGES := linux-perf linux-tools-generic
 DEV_PACKAGES := clang clang-format clang-tidy libomp-dev libclang-rt-dev flake8 mypy python3-numpy python3-simpy3 \
-                chromium chromium-driver python3-selenium eslint \
+                chromium chromium-driver python3-selenium eslint parallel \
                 mawk man-db zsh locales git golang-go google-perftools ruby-stackprof nodejs default-jdk-headless
+APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get
+# apt prints hundreds of lines, which are shown only if it fails. A question would go unseen, so none may be asked.
+APT_INSTALL = { said=$$({ $(APT) update && $(APT) install -y --no-install-recommends \
+    -o Dpkg::Options::=--force-confold $(1); } 2>&1 </dev/null) || { echo "$$said"; false; }; }
 # libmicrohttpd gives only its header; see cli/explore/http_library.h.
 LIBRARIES := gsl glib-2.0 yaml-0.1 json-c yajl zlib libprotobuf-c libmicrohttpd
 FOLDERS := base samples estimators workloads sim hardware experiments cli
@@ -63,14 +67,12 @@ all: $(BUILD)/simprof $(MANUALS)
 
 setup:
 ifneq ($(shell command -v apt-get),)
-	@missing=$$(for package in $(PACKAGES) $(if $(DEV),$(DEV_PACKAGES)); do \
+	missing=$$(for package in $(PACKAGES) $(if $(DEV),$(DEV_PACKAGES)); do \
 	    dpkg-query -W -f '$${db:Status-Status}' $$package 2>/dev/null | grep -qx installed || echo $$package; done); \
-	[ -z "$$missing" ] || { as_root=$$([ $$(id -u) = 0 ] || echo sudo); $$as_root apt-get update && \
-	    $$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; }
-	@command -v perf >/dev/null || { as_root=$$([ $$(id -u) = 0 ] || echo sudo); $$as_root apt-get update; \
-	    for package in $(PERF_PACKAGES); do \
-	        $$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$package && exit; \
-	    done; echo "perf could not be installed, and simprof record needs it"; }
+	[ -z "$$missing" ] || { echo Installing with apt: $$missing | fold -s -w 80; $(call APT_INSTALL,$$missing); }
+	command -v perf >/dev/null || { echo "Installing perf with apt"; \
+	    for package in $(PERF_PACKAGES); do $(call APT_INSTALL,$$package) >/dev/null && exit; done; \
+	    echo "perf could not be installed, and simprof record needs it"; }
 else
 	echo "There is no apt here. simprof needs gcc or clang with OpenMP, pkg-config, protoc-c, and these with their headers:"
 	found=yes; for entry in $(filter $(LIBRARIES:=:%),$(LEAST)); do \
