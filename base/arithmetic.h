@@ -39,7 +39,7 @@ static inline double square(double x) {
     return x * x;
 }
 
-// sin(pi x) / (pi x)
+// sin(pi x) / (pi x). Whole turns come off exactly, where sin would take long over them.
 static inline double sinc(double x) {
-    return x == 0 ? 1 : sin(M_PI * x) / (M_PI * x);
+    return x == 0 ? 1 : sin(M_PI * (x - 2 * rint(x / 2))) / (M_PI * x);
 }

@@ -63,6 +63,7 @@ bool find_period_curve(const Study *study, const Setup *setup, CurveRequest requ
     if (!own) return false;
     bool exact = !own->no_theory;
     Study each = study_aside(study, 0);
+    each.skips_theory = !exact;
     g_autoptr(GArray) resonances = g_array_new(false, false, sizeof(Time));
     g_autoptr(GArray) setups = place_setups(&each, setup, request.middle, exact, resonances);
     const Setup *all = (const Setup *)(void *)setups->data;

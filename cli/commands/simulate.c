@@ -45,12 +45,15 @@ bool simulate_model(const Arguments *arguments, Model *model, GPtrArray *results
     const View *view;
     ViewSettings settings;
     FILE *per_trial, *samples_out;
+    if (argument_given(arguments, "per-trial")) model->study.listener.work = per_trial_work(&model->study);
     if (!argument_count(arguments, "top", 1, MOST_FUNCTIONS, &top, error) ||
         !check_recording_answers(arguments, model->workload, model->setups, report, error) ||
         !choose_view(arguments, model, false, &view, &settings, error) ||
         !check_panels(arguments, view ? view->option : NULL, error) ||
         !affordable_trials(&model->study, model_setup(model, 0), model->setups->len, DEFAULT_TRIALS,
                            view ? DEFAULT_WORK / 8 : DEFAULT_WORK, error) ||
+        (argument_given(arguments, "samples-out") &&
+         !affordable_samples(&model->study, model_setup(model, 0), asked_trials > 0, error)) ||
         !open_option_file(arguments, "per-trial", report, &per_trial, error) ||
         !open_option_file(arguments, "samples-out", report, &samples_out, error))
         return false;

@@ -51,8 +51,11 @@ static bool run_points(const Arguments *arguments, Model *model, const SweepGrid
     if (!read_mode(arguments, &mode, error) ||
         (!mode.exact && !affordable_trials(study, points, grid->points->len, DEFAULT_TRIALS, budget, error)))
         return false;
-    if (report->format == FORMAT_TABLE) study->method_count = 0; // the table shows no interval
-    g_autoptr(GPtrArray) results = sweep(study, grid->points, mode, report->progress, error);
+    // The table shows no interval, and asks theory only about the worst point.
+    if (report->format == FORMAT_TABLE) study->method_count = 0;
+    Study swept = *study;
+    swept.skips_theory = report->format == FORMAT_TABLE && !mode.exact;
+    g_autoptr(GPtrArray) results = sweep(&swept, grid->points, mode, report->progress, error);
     if (!results || (mode.exact && !check_theory(results, report, error))) return false;
     if (!mode.exact) warn_of_fewer_trials(arguments, study, report);
 
@@ -69,6 +72,7 @@ static bool run_points(const Arguments *arguments, Model *model, const SweepGrid
     g_auto(Ranking) ranking = {0};
     RankingRequest request = {mode.exact, !grid->is_range[AXIS_JITTER], worst_points_shown(results->len)};
     if (!rank_points(study, results, request, report->progress, &ranking, error)) return false;
+    if (swept.skips_theory) add_theory(study, g_array_index(ranking.worst, RankedPoint, 0).result);
     write_sweep_page(report, model, grid, results, &ranking);
     return true;
 }

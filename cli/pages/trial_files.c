@@ -8,6 +8,11 @@
 
 #include <inttypes.h>
 
+// To write each of these; see sim/work.h.
+#define FIGURE_WORK 140.0
+#define SAMPLE_WORK 100.0
+#define FRAME_WORK 15.0
+
 static void append_figure(GString *row, bool known, double figure) {
     g_string_append_c(row, ',');
     if (known && !isnan(figure)) g_string_append_printf(row, "%.12g", figure);
@@ -37,12 +42,16 @@ static void write_trial(void *context, const Setup *setup, const TrialOutcome *o
     fwrite(rows->str, 1, rows->len, out->file);
 }
 
+double per_trial_work(const Study *study) {
+    return FIGURE_WORK * (double)(4 + 2 * study->method_count);
+}
+
 TrialListener per_trial_start(PerTrialFile *out) {
     fputs("sampler,profiler,period_s,jitter,trial,samples,name,hits,true_share,estimate", out->file);
     for (size_t i = 0; i < out->study->method_count; i++)
         fprintf(out->file, ",%s_low,%s_high", out->study->methods[i]->name, out->study->methods[i]->name);
     fputc('\n', out->file);
-    return (TrialListener){write_trial, out, false};
+    return (TrialListener){write_trial, out, false, per_trial_work(out->study)};
 }
 
 // perf counts a period in events or nanoseconds, and one division serves for both.
@@ -88,6 +97,21 @@ static void write_sample(void *context, const SimulatedSample *sample) {
 static void add_span(void *context, const ThreadSpan *span) {
     SampleFile *out = context;
     if (out->true_label[span->activity] != LABEL_NONE) out->counted += span->ticks;
+}
+
+bool affordable_samples(const Study *study, const Setup *setup, bool asked, GError **error) {
+    double work;
+    if (!replay_work(study, setup, &work, error)) return false;
+    const Workload *workload = study->workload;
+    g_autofree uint32_t *depths = stacks_depths(workload->stacks);
+    double time = 0, frames = 0;
+    for (uint32_t i = 0; i < workload->activities->len; i++) {
+        time += workload->mean_time[i];
+        frames += workload->mean_time[i] * depths[workload_activity(workload, i)->stack];
+    }
+    work += setup_mean_slots(setup, study_timeline(study, &setup->sampler, NULL)) *
+            (SAMPLE_WORK + FRAME_WORK * frames / time);
+    return affordable_replays(study, work, &(uint64_t){asked}, error) || fail_within(error, "--samples-out: ");
 }
 
 bool write_samples(FILE *file, const Study *study, const Setup *setup, Progress progress, GError **error) {

@@ -140,7 +140,7 @@ bool check_setup(const Study *study, const Setup *setup, const Goal *goal, Effor
     g_autofree Run *runs = g_new(Run, trials);
     check->hits = g_malloc_n(trials * functions, sizeof *check->hits);
     Record record = {goal, trials, runs, check->hits};
-    own.listener = (TrialListener){record_trial, &record, true};
+    own.listener = (TrialListener){record_trial, &record, .any_order = true};
     if (!(check->result = simulate(&own, setup, progress, error))) return false;
 
     size_t rank = MIN((size_t)(goal->confidence * (double)trials), trials - 1), stride = sizeof(Run) / sizeof(double);

@@ -101,7 +101,7 @@ static void note_trial(void *context, const Setup *setup, const TrialOutcome *tr
 static bool simulate_runs(const Study *study, const Setup *setup, Outcomes *outcomes, Progress progress,
                           GError **error) {
     Study own = *study;
-    own.listener = (TrialListener){note_trial, outcomes, false};
+    own.listener = (TrialListener){note_trial, outcomes, .any_order = false};
     g_autofree Result *result = simulate(&own, setup, progress, error);
     return result != NULL;
 }

@@ -38,7 +38,7 @@ bool setup_work(const Study *study, const Setup *setup, double *work, GError **e
     const IndexedTimeline *timeline = study_timeline(study, &setup->sampler, error);
     Plan plan;
     if (!timeline || !plan_outline(timeline, setup, &plan, error)) return false;
-    *work = trial_work(study, &plan);
+    *work = trial_work(study, &plan) + study->listener.work * (double)timeline->labels->function_count;
     return true;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 // What a trial must keep of its samples, for the study's intervals.
 TallyShape trial_shape(const Study *study, const struct Plan *plan);
 
-// A trial's sampling and its intervals. The second fails where the setup is past a limit.
+// A trial's sampling and its intervals. The second adds the listener's work, and fails where the setup is past a limit.
 double trial_work(const Study *study, const struct Plan *plan);
 bool setup_work(const Study *study, const Setup *setup, double *work, GError **error);
 

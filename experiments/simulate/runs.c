@@ -43,7 +43,8 @@ bool histogram_of_runs(const Study *study, const Result *result, size_t function
     histogram->first = bin_number(low, width) * width;
     histogram->count = (size_t)MIN(bin_number(high - histogram->first, width) + 1, MOST_BINS);
     Study again = study_aside(study, MIN(result->trials, DEFAULT_TRIALS));
-    again.listener = (TrialListener){count_run, &(Watch){function, histogram, NULL}, true};
+    again.skips_theory = true;
+    again.listener = (TrialListener){count_run, &(Watch){function, histogram, NULL}, .any_order = true};
     g_autofree Result *same = simulate(&again, &result->setup, progress, error);
     for (size_t i = 0; i < histogram->count; i++) {
         histogram->runs += histogram->counts[i];
@@ -70,7 +71,8 @@ bool first_runs(const Study *study, const Result *result, size_t function, First
     *runs = (FirstRuns){.extent = {1, 0}};
     Study few = study_aside(study, MIN(result->trials, MOST_SHOWN_RUNS));
     few.method_count = 1;
-    few.listener = (TrialListener){keep_run, &(Watch){function, NULL, runs}, false};
+    few.skips_theory = true;
+    few.listener = (TrialListener){keep_run, &(Watch){function, NULL, runs}, .any_order = false};
     g_autofree Result *same = simulate(&few, &result->setup, progress, error);
     return same != NULL;
 }

@@ -156,6 +156,12 @@ static void add_design_effects(Result *result, bool simulated) {
     result->overhead = result->samples * setup_sample_cost(&result->setup) / sampled_time;
 }
 
+void add_theory(const Study *study, Result *result) {
+    g_autofree double *rmse = g_new(double, result->function_count);
+    result->no_theory = theory_rmse(study_theory(study, &result->setup.sampler), &result->setup, rmse);
+    for (size_t i = 0; i < result->function_count; i++) result->functions[i].rmse_theory = rmse[i];
+}
+
 Result *predict(const Study *study, const Setup *setup, GError **error) {
     const IndexedTimeline *timeline = study_timeline(study, &setup->sampler, error);
     if (!timeline) return NULL;
@@ -168,13 +174,13 @@ Result *predict(const Study *study, const Setup *setup, GError **error) {
     // Empty totals make every simulated figure NAN.
     g_autoptr(Totals) none = totals_new(functions, study->method_count);
     totals_conclude(none, result);
-    g_autofree double *rmse = g_new(double, functions);
-    result->no_theory = theory_rmse(study_theory(study, &setup->sampler), setup, rmse);
+    result->no_theory = "it was not asked for";
     for (size_t i = 0; i < functions; i++) {
         result->functions[i].name = timeline->labels->names[i];
         result->functions[i].true_share = timeline->long_run_shares[i];
-        result->functions[i].rmse_theory = rmse[i];
+        result->functions[i].rmse_theory = NAN;
     }
+    if (!study->skips_theory) add_theory(study, result);
     result->samples = setup_mean_slots(setup, timeline) * timeline->counted_ticks / timeline->mean_ticks;
     result->asked_samples = result->samples * sampler_mean_gap(&setup->sampler) / (double)setup->sampler.period;
     result->accounted = result->samples / result->asked_samples;

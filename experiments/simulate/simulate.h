@@ -9,6 +9,9 @@ Result *simulate(const Study *study, const Setup *setup, Progress progress, GErr
 // Theory alone.
 Result *predict(const Study *study, const Setup *setup, GError **error);
 
+// Fills in rmse_theory for a simulated result whose study skipped it.
+void add_theory(const Study *study, Result *result);
+
 // Trials on the side, with no intervals. `*result` is NULL where the effort does not pay for its fewest trials, or the
 // setup is past a limit. Only cancelling fails.
 bool simulate_aside(const Study *study, const Setup *setup, Effort effort, Progress progress, Result **result,

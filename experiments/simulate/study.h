@@ -9,6 +9,7 @@ typedef struct {
     void (*call)(void *context, const Setup *setup, const TrialOutcome *outcome);
     void *context;
     bool any_order; // it may be called from several threads at once; otherwise trials come one by one, in order
+    double work;    // for each function of a trial; see sim/work.h
 } TrialListener;
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     double confidence;
     uint64_t trials; // see affordable_trials
     int threads;
+    bool skips_theory; // where nothing reads it, since it can take longer than the trials
     TrialListener listener;
     GPtrArray *timelines; // made as needed, and shared by copies of this struct
 } Study;

@@ -21,7 +21,8 @@ typedef struct {
     Study study;
     bool exact;
     Progress progress;
-    GHashTable *errors; // of the probes so far, as neighbours share their resonances
+    double probed, most_probed; // points
+    GHashTable *errors;         // of the probes so far, as neighbours share their resonances
 } Prober;
 
 static const Setup *setup_of(const Point *point) {
@@ -95,23 +96,30 @@ static bool answer_at_once(Prober *prober, Point *point, const Setup *probe) {
     return true;
 }
 
+// The progress stands still within a point.
+static Progress progress_so_far(const Prober *prober) {
+    Progress part = progress_part(prober->progress, prober->probed, prober->most_probed);
+    return (Progress){part.report, part.from, part.from};
+}
+
 // Side by side, since a probe may have too few trials to share among the threads.
 static void simulate_probes(Prober *prober, Point *point, const Setup *probes, int count) {
     Study own = prober->study;
     own.threads /= count;
+    own.skips_theory = true;
     // Planning makes what the probes share, which the threads then only read.
     for (int i = 0; i < count; i++) study_plan(&own, &probes[i], &(Plan){0}, NULL);
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(results, count);
 #pragma omp parallel for num_threads(count)
-    for (int i = 0; i < count; i++) results->pdata[i] = simulate(&own, &probes[i], prober->progress, NULL);
+    for (int i = 0; i < count; i++) results->pdata[i] = simulate(&own, &probes[i], progress_so_far(prober), NULL);
     for (int i = 0; i < count; i++) note_probe(prober, point, &probes[i], results->pdata[i]);
 }
 
 // Raises the point's nearby error, and stops early once that is over `enough`.
 static bool probe_point(Prober *prober, Point *point, double enough, GError **error) {
     const double *nearby = &point->ranked.nearby;
-    if (!(*nearby <= enough)) return true;
+    if (isnan(*nearby)) return true;
     const IndexedTimeline *timeline = study_timeline(&prober->study, &setup_of(point)->sampler, error);
     if (!timeline) return false;
     g_autoptr(GArray) around = probes_around(timeline, setup_of(point));
@@ -121,7 +129,8 @@ static bool probe_point(Prober *prober, Point *point, double enough, GError **er
         if (!answer_at_once(prober, point, &probes[i])) probes[left++] = probes[i];
     for (int i = 0; i < left && *nearby <= enough; i += threads)
         simulate_probes(prober, point, probes + i, MIN(threads, left - i));
-    return progress_report(prober->progress, 0) || fail_cancelled(error);
+    prober->probed++;
+    return progress_report(progress_so_far(prober), 0) || fail_cancelled(error);
 }
 
 // What is unknown comes last.
@@ -166,6 +175,7 @@ static bool find_safest(Prober *prober, GArray *points, bool by_jitter, GArray *
     for (size_t i = 0; i < points->len && !isnan(g_array_index(points, Point, i).ranked.error); i++) {
         Point *point = &g_array_index(points, Point, i);
         RankedPoint *best = safest_of_sampler(safest, setup_of(point), by_jitter);
+        if (best && safest_first(point, best) >= 0) continue;
         if (!probe_point(prober, point, best ? best->nearby : INFINITY, error)) return false;
         if (!best)
             g_array_append_val(safest, point->ranked);
@@ -179,9 +189,9 @@ static bool find_safest(Prober *prober, GArray *points, bool by_jitter, GArray *
 bool rank_points(const Study *study, const GPtrArray *results, RankingRequest request, Progress progress,
                  Ranking *ranking, GError **error) {
     g_autoptr(GHashTable) errors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    // How many probes it takes is not known beforehand, so the progress stands at its end.
     uint64_t trials = MAX(study->trials / PROBE_TRIALS_DIVISOR, MIN(study->trials, FEWEST_PROBE_TRIALS));
-    Prober prober = {study_aside(study, trials), request.exact, {progress.report, progress.to, progress.to}, errors};
+    Prober prober = {
+        study_aside(study, trials), request.exact, progress, 0, (double)(request.worst + results->len), errors};
     g_autoptr(GArray) points = points_of(results);
     *ranking =
         (Ranking){g_array_new(false, false, sizeof(RankedPoint)), g_array_new(false, false, sizeof(RankedPoint))};

@@ -7,7 +7,7 @@
 #define NEARBY 0.02
 
 typedef struct {
-    const Result *result;
+    Result *result;
     double error;  // see largest_error
     double nearby; // the largest error found within NEARBY of its period
 } RankedPoint;

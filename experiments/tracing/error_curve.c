@@ -12,6 +12,7 @@ bool measure_error_curve(const Study *study, const Result *result, ErrorCurve *c
                           {largest_error(result, &(size_t){0})},
                           finding == FINDING_SOUND || finding == FINDING_NOISY || finding == FINDING_BEATING};
     Study brief = study_aside(study, MIN(study->trials, SHORTER_RUN_TRIALS));
+    brief.skips_theory = true;
     for (; curve->count < MOST_CURVE_POINTS; curve->count++) {
         double shrink = pow(10, -0.5 * (double)curve->count);
         if (result->samples * shrink < 0.99) break;

@@ -67,7 +67,7 @@ static bool predict_runs(const Study *study, Setup setup, const ValidationReques
     setup.sampler.per_thread = setup.to_completion = setup.omits_absences = true;
     Forecast forecast = {validation, totals};
     each.trials = MAX((each.trials + study->trials - 1) / study->trials, FEWEST_PREDICTIONS);
-    each.listener = (TrialListener){add_prediction, &forecast, false};
+    each.listener = (TrialListener){add_prediction, &forecast, .any_order = false};
     for (uint64_t run = 0; run < study->trials; run++) {
         Machine machine = request->assumption == ASSUME_IDEAL ? (Machine){0}
                           : request->own_disturbances         ? validation->measured->machines[run]

@@ -81,37 +81,55 @@ static double end_power(const Harmonic *h) {
 
 // A slow harmonic's error comes from the window's ends, which cut between samples. By Poisson's summation formula
 // it is a sum over the aliases m. Jitter that adds up makes the two ends independent; a grid's blurs both.
-static double end_error(const Harmonic *h, bool sums) {
-    double complex end = cexp(I * h->end_angle), step = cexp(2 * M_PI * I * h->fraction), turn = 1;
-    double total = 0;
+typedef struct {
+    int count; // 0 until they are first needed
+    double weight[MOST_ALIASES];
+    double complex coherence[MOST_ALIASES]; // of the two ends
+    double rest;                            // of the sum, for each unit of end_power
+} Aliases;
+
+// All of a sampler's harmonics have the same.
+static void find_aliases(Aliases *aliases, const Harmonic *h, bool sums) {
+    double complex step = cexp(2 * M_PI * I * h->fraction), turn = 1;
     int m = 1;
     for (bool faded = false; m <= MOST_ALIASES && !faded; m++) {
         double blur = sinc(2 * h->j * m), coherence = sums ? pow(fabs(blur), h->n) : 1;
         turn *= step;
-        for (int sign = -1; sign <= 1; sign += 2) {
-            double complex a = end / (h->v - sign * m) + h->w / (sign * m);
-            double power = square(creal(a)) + square(cimag(a));
-            total +=
-                (sums ? 1 : square(blur)) * 2 * (power - coherence * creal(a * a * (sign > 0 ? conj(turn) : turn)));
-        }
+        aliases->weight[m - 1] = sums ? 2 : 2 * square(blur);
+        aliases->coherence[m - 1] = coherence * turn;
         faded = m >= 3 && (sums ? coherence < 1e-3 : h->j * m > 1);
     }
-    double rest = sums || h->j * m <= 1 ? 4 * end_power(h) / (m - 0.5) : 0;
-    return (total + rest) / square(2 * M_PI * h->n);
+    aliases->count = m - 1;
+    aliases->rest = sums || h->j * m <= 1 ? 4 / (m - 0.5) : 0;
 }
 
-static double jitter_gain(const Harmonic *h) {
+static double end_error(const Harmonic *h, Aliases *aliases, bool sums) {
+    if (aliases->count == 0) find_aliases(aliases, h, sums);
+    double cosine = cos(h->end_angle), sine = sin(h->end_angle), total = aliases->rest * end_power(h);
+    for (int m = 1; m <= aliases->count; m++) {
+        double complex coherence = aliases->coherence[m - 1];
+        for (int sign = -1; sign <= 1; sign += 2) {
+            // With a = x + iy, this is |a|^2 less the real part of a^2 times the coherence, or its conjugate for m > 0.
+            double size = 1 / (h->v - sign * m), x = cosine * size + h->w / (sign * m), y = sine * size;
+            total += aliases->weight[m - 1] *
+                     (x * x + y * y - (x * x - y * y) * creal(coherence) - 2 * x * y * sign * cimag(coherence));
+        }
+    }
+    return total / square(2 * M_PI * h->n);
+}
+
+static double jitter_gain(const Harmonic *h, Aliases *aliases) {
     if (h->v >= 0.5) {
         double fewer = wandering_mean(h, (double)h->whole);
         return h->fraction ? fewer + h->fraction * (wandering_mean(h, (double)h->whole + 1) - fewer) : fewer;
     }
     double density = (1 - square(h->s)) / (square(1 - h->s) + 4 * h->s * square(sin(M_PI * h->v)));
-    return (1 - square(h->w)) * (isfinite(density) ? density : 0) / h->n + end_error(h, true);
+    return (1 - square(h->w)) * (isfinite(density) ? density : 0) / h->n + end_error(h, aliases, true);
 }
 
-static double grid_gain(const Harmonic *h) {
+static double grid_gain(const Harmonic *h, Aliases *aliases) {
     double scatter = (1 - square(h->s)) * (1 - square(h->w)) / h->n + 2 * h->j / 3 * end_power(h) / square(h->n);
-    if (h->v < 0.5) return scatter + end_error(h, false);
+    if (h->v < 0.5) return scatter + end_error(h, aliases, false);
     return scatter + square(h->s) * ((1 - h->fraction) * square(dirichlet(h, h->whole)) +
                                      h->fraction * square(dirichlet(h, h->whole + 1)));
 }
@@ -121,7 +139,7 @@ static double poisson_gain(double n) {
     return (gsl_sf_expint_Ei_scaled(n) - exp(-n) * (log(n) + M_EULER)) / -expm1(-n);
 }
 
-double harmonic_gain(const Aliasing *aliasing, uint64_t harmonic) {
+static double harmonic_gain(const Aliasing *aliasing, Aliases *aliases, uint64_t harmonic) {
     Harmonic h = harmonic_of(aliasing, harmonic);
     const Cadence *cadence = &aliasing->cadence;
     // Skid shifts the samples' window against the truth's.
@@ -130,9 +148,15 @@ double harmonic_gain(const Aliasing *aliasing, uint64_t harmonic) {
     double k = cadence->timers;
     double gain = k > 0                               ? staggered_gain(k * h.v, h.n / k, h.w, cos(h.end_angle)) / k
                   : cadence->draw == DRAW_EXPONENTIAL ? (1 - square(h.w)) * poisson_gain(h.n)
-                  : cadence->sums                     ? jitter_gain(&h)
-                                                      : grid_gain(&h);
+                  : cadence->sums                     ? jitter_gain(&h, aliases)
+                                                      : grid_gain(&h, aliases);
     return gain + 2 * square(h.w) * (1 - skid_turn);
+}
+
+void harmonic_gains(const Aliasing *aliasing, uint64_t first, size_t count, double *gains) {
+    Aliases aliases;
+    aliases.count = 0;
+    for (size_t i = 0; i < count; i++) gains[i] = harmonic_gain(aliasing, &aliases, first + i);
 }
 
 GainTail gain_beyond(const Aliasing *aliasing, uint64_t harmonic) {

@@ -9,7 +9,7 @@ typedef struct {
 } Aliasing;
 
 // For an even cadence, this leaves out the variance of the samples' own mean, which sim/theory/lattice.h has.
-double harmonic_gain(const Aliasing *aliasing, uint64_t harmonic);
+void harmonic_gains(const Aliasing *aliasing, uint64_t first, size_t count, double *gains);
 
 // Every later harmonic's gain is within `spread` of `typical`.
 typedef struct {

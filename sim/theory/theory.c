@@ -48,13 +48,17 @@ static bool add_harmonics(Waves *waves, const Aliasing *aliasing, double *mse) {
     double samples = fmax(1, (double)aliasing->window / (double)aliasing->cadence.gap);
     double negligible = fmin(1e-4 / square(samples), 1e-10);
     for (size_t done = 0, until = 32; affordable(waves, (double)until); until *= 2) {
-        waves_extend(waves, until);
-        for (; done < until; done++) {
-            double gain = harmonic_gain(aliasing, done + 1);
-            const double *power = waves_power(waves, done + 1);
-            for (size_t i = 0; i < waves->count; i++) {
-                mse[i] += power[i] * gain;
-                power_left[i] -= power[i];
+        g_autofree double *gains = g_new(double, until - done);
+        harmonic_gains(aliasing, done + 1, until - done, gains);
+#pragma omp critical(theory) // the spectrum grows as it is used
+        {
+            waves_extend(waves, until);
+            for (const double *gain = gains; done < until; done++, gain++) {
+                const double *power = waves_power(waves, done + 1);
+                for (size_t i = 0; i < waves->count; i++) {
+                    mse[i] += power[i] * *gain;
+                    power_left[i] -= power[i];
+                }
             }
         }
         GainTail tail = gain_beyond(aliasing, done);
@@ -91,10 +95,7 @@ static const char *mse_of_window(Theory *theory, const Aliasing *aliasing, doubl
     if (cadence->draw == DRAW_UNIFORM && !affordable(theory->waves, (double)aliasing->cycle / (double)cadence->gap))
         return TOO_INTRICATE;
     if (cadence_is_even(cadence) && !add_lattice_variance(theory, aliasing, mse)) return TOO_INTRICATE;
-    bool settled;
-#pragma omp critical(theory) // the harmonics grow as they are used
-    settled = add_harmonics(theory->waves, aliasing, mse);
-    return settled ? NULL : TOO_INTRICATE;
+    return add_harmonics(theory->waves, aliasing, mse) ? NULL : TOO_INTRICATE;
 }
 
 static const char *why_not(const IndexedTimeline *timeline, const Setup *setup) {

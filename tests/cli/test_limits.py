@@ -50,6 +50,7 @@ def test_inclusive_shares_of_very_many_very_deep_stacks(simprof):
     ("--workload a=exponential:2ns,b=8ns --duration 1us --period 10ns --phase 100h", "a day's work"),
     ("--period 1ns --duration 1h", "samples"),
     ("--trials 1e12", "--trials"),
+    ("--workload a=exponential:1ms,b=9ms --period 20ns --samples-out /dev/null", "--samples-out: this would take"),
     ("sweep --workload bursts --period 1s..2s --duration 200h --sampler staggered", "every setting"),
     ("advise --workload safepoint --precision 0.005%", "coarser goal"),
 ])
@@ -74,6 +75,13 @@ def test_heavy_work_gets_fewer_trials_and_says_so(simprof):
     if SANITIZED:
         pytest.skip("a few seconds' work takes a minute under the sanitizers")
     assert "fewer than usual" in simprof.text("--sampler", "poisson", "--duration", "24h")
+
+
+@pytest.mark.skipif(SANITIZED, reason="a few seconds' work takes a minute")
+def test_the_rows_of_single_trials_count_as_work(simprof):
+    # All 2,000 trials would be 40,000,000 rows.
+    path = steps_file(simprof, *(f"name: f{i}, time: {1 + i % 50}us" for i in range(10000)))
+    assert "fewer than usual" in simprof.text("--workload", path, "--per-trial", "/dev/null", preexec_fn=cap)
 
 
 @pytest.mark.skipif(SANITIZED, reason="freed memory is held back")

@@ -1,3 +1,4 @@
+#include "base/arithmetic.h"
 #include "experiments/simulate/simulate.h"
 #include "sim/theory/lattice.h"
 #include "tests/unit/workloads.h"
@@ -58,8 +59,34 @@ static void theory_agrees_with_simulation(void **state G_GNUC_UNUSED) {
     assert_true(compared > 500);
 }
 
+static void theory_can_be_left_until_it_is_needed(void **state G_GNUC_UNUSED) {
+    g_autoptr(Workload) workload = made_up_workload(7, 1000);
+    Setup setup = made_up_setup(1, timeline_length(&workload->timeline));
+    g_auto(Study) study = study_new(workload, false);
+    study.trials = 50;
+    g_autofree Result *whole = simulate(&study, &setup, (Progress){0}, NULL);
+    study.skips_theory = true;
+    g_autofree Result *later = simulate(&study, &setup, (Progress){0}, NULL);
+    require(whole && later);
+    assert_true(!whole->no_theory && later->no_theory && isnan(later->functions[0].rmse_theory));
+    add_theory(&study, later);
+    assert_null(later->no_theory);
+    for (size_t i = 0; i < whole->function_count; i++) {
+        assert_near(later->functions[i].rmse_theory, whole->functions[i].rmse_theory, 0);
+        assert_near(later->functions[i].rmse.value, whole->functions[i].rmse.value, 0);
+    }
+}
+
+// Far from zero, sin(pi x) would lose the fraction of x in rounding.
+static void sinc_keeps_its_precision_over_many_turns(void **state G_GNUC_UNUSED) {
+    assert_near(sinc(0x1p50 + 0.25) * M_PI * (0x1p50 + 0.25), M_SQRT1_2, 1e-12);
+    assert_near(sinc(-1.5), -1 / (1.5 * M_PI), 1e-15);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(euclid_agrees_with_summing_every_lag),
-                                       cmocka_unit_test(theory_agrees_with_simulation)};
+                                       cmocka_unit_test(theory_agrees_with_simulation),
+                                       cmocka_unit_test(theory_can_be_left_until_it_is_needed),
+                                       cmocka_unit_test(sinc_keeps_its_precision_over_many_turns)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
