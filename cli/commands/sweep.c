@@ -51,6 +51,9 @@ static bool run_points(const Arguments *arguments, Model *model, const SweepGrid
     if (!read_mode(arguments, &mode, error) ||
         (!mode.exact && !affordable_trials(study, points, grid->points->len, DEFAULT_TRIALS, budget, error)))
         return false;
+    bool ranks = report->format != FORMAT_CSV; // it has no room for a ranking, which takes further runs
+    if (ranks && !mode.exact && !argument_given(arguments, "trials") && !affordable_ranking(study, grid->points, error))
+        return false;
     // The table shows no interval, and asks theory only about the worst point.
     if (report->format == FORMAT_TABLE) study->method_count = 0;
     Study swept = *study;
@@ -68,7 +71,7 @@ static bool run_points(const Arguments *arguments, Model *model, const SweepGrid
         return true;
     }
     if (report->plot) plot_sweep(report, model, grid, results);
-    if (report->format == FORMAT_CSV) return true; // it has no room for a ranking, which takes further runs
+    if (!ranks) return true;
     g_auto(Ranking) ranking = {0};
     RankingRequest request = {mode.exact, !grid->is_range[AXIS_JITTER], worst_points_shown(results->len)};
     if (!rank_points(study, results, request, report->progress, &ranking, error)) return false;

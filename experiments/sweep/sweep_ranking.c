@@ -70,6 +70,24 @@ static GArray *probes_around(const IndexedTimeline *timeline, const Setup *setup
                                (Setup[]){drifted(*setup, 1 - NEARBY, period), drifted(*setup, 1 + NEARBY, period)}, 2);
 }
 
+bool affordable_ranking(const Study *study, const GArray *points, GError **error) {
+    // A budget that pays for several trials a point leaves room for the probes.
+    if (study->trials > 1) return true;
+    double work = 0, own;
+    for (size_t i = 0; i < points->len; i++) {
+        const Setup *point = &g_array_index(points, Setup, i);
+        if (!setup_work(study, point, &own, error)) return false;
+        const IndexedTimeline *timeline = study_timeline(study, &point->sampler, NULL);
+        g_autoptr(GArray) probes = probes_around(timeline, point);
+        work += theory_ruled_out(timeline, point) ? own * (1 + probes->len) : own;
+    }
+    return work <= MOST_UNASKED_WORK ||
+           fail_input(error,
+                      "a single trial of every setting, and of the periods that it may drift to, would take up to %s. "
+                      "Shorten --duration, or give --trials to run it all the same",
+                      work_text(work).text);
+}
+
 static char *probe_key(const Point *point, const Setup *probe) {
     return g_strdup_printf("%zu %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, point->line, probe->sampler.period,
                            probe->sampler.tick);

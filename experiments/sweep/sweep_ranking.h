@@ -23,6 +23,9 @@ typedef struct {
     GArray *safest; // for each sampler, the point with the least error nearby; the safest first
 } Ranking;
 
+// Refuses a sweep of these Setups whose probes could make it look like a hang. The study's trials were not asked for.
+bool affordable_ranking(const Study *study, const GArray *points, GError **error);
+
 // `results` are what `sweep` gave. The ranking borrows them.
 bool rank_points(const Study *study, const GPtrArray *results, RankingRequest request, Progress progress,
                  Ranking *ranking, GError **error);

@@ -98,7 +98,7 @@ static const char *mse_of_window(Theory *theory, const Aliasing *aliasing, doubl
     return add_harmonics(theory->waves, aliasing, mse) ? NULL : TOO_INTRICATE;
 }
 
-static const char *why_not(const IndexedTimeline *timeline, const Setup *setup) {
+const char *theory_ruled_out(const IndexedTimeline *timeline, const Setup *setup) {
     const Workload *workload = timeline->workload;
     if (workload_has_threads(workload)) return "there is no formula for threads";
     if (!workload_has_timeline(workload))
@@ -143,7 +143,7 @@ static const char *find_mse(Theory *theory, const Setup *setup, double *mse) {
 const char *theory_rmse(Theory *theory, const Setup *setup, double *rmse) {
     size_t count = theory->timeline->labels->function_count;
     for (size_t i = 0; i < count; i++) rmse[i] = 0;
-    const char *reason = why_not(theory->timeline, setup);
+    const char *reason = theory_ruled_out(theory->timeline, setup);
     if (!reason) reason = find_mse(theory, setup, rmse);
     for (size_t i = 0; i < count; i++) rmse[i] = reason ? NAN : sqrt(fmax(rmse[i], 0));
     return reason;

@@ -52,6 +52,7 @@ def test_inclusive_shares_of_very_many_very_deep_stacks(simprof):
     ("--trials 1e12", "--trials"),
     ("--workload a=exponential:1ms,b=9ms --period 20ns --samples-out /dev/null", "--samples-out: this would take"),
     ("sweep --workload bursts --period 1s..2s --duration 200h --sampler staggered", "every setting"),
+    ("sweep --workload short-threads --sampler fixed --period 27ms..230ms --duration 24000s", "may drift to"),
     ("advise --workload safepoint --precision 0.005%", "coarser goal"),
 ])
 def test_work_past_a_limit(simprof, line, words):
