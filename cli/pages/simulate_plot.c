@@ -80,8 +80,9 @@ static bool gather(Picture *picture, Progress progress, GError **error) {
     const Study *study = picture->study;
     size_t bins = picture->plot->in_terminal ? TERMINAL_BINS : BINS;
     return gather_signal(picture, progress, error) &&
-           histogram_of_runs(study, picture->result, picture->function, bins, &picture->histogram, progress, error) &&
-           first_runs(study, picture->result, picture->function, &picture->first, progress, error);
+           first_runs(study, picture->result, picture->function, &picture->first, progress, error) &&
+           histogram_of_runs(study, picture->result, picture->function, &picture->first, bins, &picture->histogram,
+                             progress, error);
 }
 
 static char *followed_name(const Panels *panels, const Picture *picture) {

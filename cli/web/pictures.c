@@ -169,7 +169,7 @@ bool put_pictures(json_object *object, const Study *study, const Result *result,
     if (wants(wanted, PICTURE_SHARES)) put_shares(put_array(object, "shares"), result, function);
     if (wants(wanted, PICTURE_ESTIMATES)) {
         Histogram histogram;
-        if (!histogram_of_runs(study, result, function, BINS, &histogram, progress, error)) return false;
+        if (!histogram_of_runs(study, result, function, NULL, BINS, &histogram, progress, error)) return false;
         put_histogram(put_object(object, "estimates"), &histogram);
     }
     if (wants(wanted, PICTURE_INTERVALS)) {

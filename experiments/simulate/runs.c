@@ -23,16 +23,18 @@ static double round_width(double least) {
     return decade * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
 }
 
-static void count_run(void *context, const Setup *setup G_GNUC_UNUSED, const TrialOutcome *outcome) {
-    const Watch *watch = context;
-    Histogram *histogram = watch->histogram;
-    if (!has_estimate(outcome)) return;
-    double bin = bin_number(outcome->estimates[watch->function] - histogram->first, histogram->width);
+static void count_estimate(Histogram *histogram, double estimate) {
+    double bin = bin_number(estimate - histogram->first, histogram->width);
     g_atomic_int_inc(&histogram->counts[(size_t)CLAMP(bin, 0, (double)histogram->count - 1)]);
 }
 
-bool histogram_of_runs(const Study *study, const Result *result, size_t function, size_t bins, Histogram *histogram,
-                       Progress progress, GError **error) {
+static void count_run(void *context, const Setup *setup G_GNUC_UNUSED, const TrialOutcome *outcome) {
+    const Watch *watch = context;
+    if (has_estimate(outcome)) count_estimate(watch->histogram, outcome->estimates[watch->function]);
+}
+
+bool histogram_of_runs(const Study *study, const Result *result, size_t function, const FirstRuns *first, size_t bins,
+                       Histogram *histogram, Progress progress, GError **error) {
     const FunctionResult *own = &result->functions[function];
     *histogram = (Histogram){0};
     if (isnan(own->lowest)) return true;
@@ -42,15 +44,20 @@ bool histogram_of_runs(const Study *study, const Result *result, size_t function
     histogram->width = width;
     histogram->first = bin_number(low, width) * width;
     histogram->count = (size_t)MIN(bin_number(high - histogram->first, width) + 1, MOST_BINS);
-    Study again = study_aside(study, MIN(result->trials, DEFAULT_TRIALS));
-    again.skips_theory = true;
-    again.listener = (TrialListener){count_run, &(Watch){function, histogram, NULL}, .any_order = true};
-    g_autofree Result *same = simulate(&again, &result->setup, progress, error);
+    if (first && result->trials <= MOST_SHOWN_RUNS) {
+        for (size_t i = 0; i < first->count; i++) count_estimate(histogram, first->runs[i].estimate);
+    } else {
+        Study again = study_aside(study, MIN(result->trials, DEFAULT_TRIALS));
+        again.skips_theory = true;
+        again.listener = (TrialListener){count_run, &(Watch){function, histogram, NULL}, .any_order = true};
+        g_autofree Result *same = simulate(&again, &result->setup, progress, error);
+        if (!same) return false;
+    }
     for (size_t i = 0; i < histogram->count; i++) {
         histogram->runs += histogram->counts[i];
         histogram->tallest = MAX(histogram->tallest, histogram->counts[i]);
     }
-    return same != NULL;
+    return true;
 }
 
 static void keep_run(void *context, const Setup *setup G_GNUC_UNUSED, const TrialOutcome *outcome) {

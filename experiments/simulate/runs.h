@@ -12,10 +12,6 @@ typedef struct {
     unsigned runs, tallest, counts[MOST_BINS];
 } Histogram;
 
-// Runs the result's trials again, up to DEFAULT_TRIALS of them. `bins` is about the most that are wanted, up to 60.
-bool histogram_of_runs(const Study *study, const Result *result, size_t function, size_t bins, Histogram *histogram,
-                       Progress progress, GError **error);
-
 typedef struct {
     double estimate, truth;
     Interval interval;
@@ -31,3 +27,8 @@ typedef struct {
 // With the study's first interval. Runs with no sample are left out.
 bool first_runs(const Study *study, const Result *result, size_t function, FirstRuns *runs, Progress progress,
                 GError **error);
+
+// Runs the result's trials again, up to DEFAULT_TRIALS of them, unless `first` has them all; it may be NULL. `bins` is
+// about the most that are wanted, up to 60.
+bool histogram_of_runs(const Study *study, const Result *result, size_t function, const FirstRuns *first, size_t bins,
+                       Histogram *histogram, Progress progress, GError **error);

@@ -93,10 +93,13 @@ def test_the_signal_is_drawn_for_long_enough_to_show_its_function(simprof):
     assert " 1\n" in signal_points
 
 
-def test_a_plots_histogram_counts_every_run(simprof):
-    hot = by_name(simprof.json("--sampler", "fixed", "--panels", "estimates", "--plot", "p.gp")["results"][0])["hot"]
+@pytest.mark.parametrize("trials", [60, 61, 2000])
+def test_a_plots_histogram_counts_every_run(simprof, trials):
+    document = simprof.json("--sampler", "fixed", "--trials", trials, "--panels", "estimates", "--plot", "p.gp")
+    hot = by_name(document["results"][0])["hot"]
     bins = (simprof.folder / "p.gp").read_text().split("$bins0 << END")[1].split("END")[0].split()
-    assert list(map(float, bins)) == pytest.approx([0, 100 * hot["missed"], 100, 100 - 100 * hot["missed"]])
+    missed = round(trials * hot["missed"])
+    assert bins == ["0", f"{100 * missed / trials:g}", "100", f"{100 * (trials - missed) / trials:g}"]
 
 
 @pytest.mark.parametrize("line", ["--duration 1000s", "--duration 200h", "--duration 200h --period 1.0001ms",
