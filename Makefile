@@ -8,11 +8,11 @@ FUZZ_SEED ?= 0
 
 # What `make setup` installs. DEV=1 adds what lint, sanitize, fuzz and bench need, and what some tests skip without.
 PACKAGES := build-essential pkg-config libgsl-dev libglib2.0-dev libyaml-dev libjson-c-dev libyajl-dev zlib1g-dev \
-            gnuplot-nox libprotobuf-c-dev protobuf-c-compiler libmicrohttpd-dev libcmocka-dev python3-pytest
+            gnuplot-nox libprotobuf-c-dev protobuf-c-compiler libmicrohttpd-dev libcmocka-dev python3-pytest parallel
 # Debian's name for perf, then Ubuntu's. Only `simprof record` and reading perf.data need it.
 PERF_PACKAGES := linux-perf linux-tools-generic
 DEV_PACKAGES := clang clang-format clang-tidy libomp-dev libclang-rt-dev flake8 mypy python3-numpy python3-simpy3 \
-                chromium chromium-driver python3-selenium eslint parallel \
+                chromium chromium-driver python3-selenium eslint \
                 mawk man-db zsh locales git golang-go google-perftools ruby-stackprof nodejs default-jdk-headless
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get
 # apt prints hundreds of lines, which are shown only if it fails. A question would go unseen, so none may be asked.
