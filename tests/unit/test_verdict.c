@@ -26,7 +26,7 @@ static GArray *simulate_errors(const char *steps, Setup setup, uint64_t seed, si
     GArray *runs = g_array_new(false, false, sizeof(RunErrors));
     Study study = study_new(workload, false);
     study.trials = count;
-    study.listener = (TrialListener){add_run, runs, false};
+    study.listener = (TrialListener){add_run, runs, .any_order = false};
     setup.seed = seed;
     g_free(simulate(&study, &setup, (Progress){0}, NULL));
     study_clear(&study);

@@ -76,7 +76,7 @@ static Cost cost_of_trial(const Workload *workload, Setup setup, bool inclusive,
     Meter meter = {0};
     study.trials = 1 + TRIALS;
     study.threads = 1;
-    study.listener = (TrialListener){note_trial, &meter, false};
+    study.listener = (TrialListener){note_trial, &meter, .any_order = false};
     Plan plan;
     // As a user would, shorten a run that is too much work.
     for (;; setup.duration /= 4) {
