@@ -51,7 +51,7 @@ TrialListener per_trial_start(PerTrialFile *out) {
     for (size_t i = 0; i < out->study->method_count; i++)
         fprintf(out->file, ",%s_low,%s_high", out->study->methods[i]->name, out->study->methods[i]->name);
     fputc('\n', out->file);
-    return (TrialListener){write_trial, out, false, per_trial_work(out->study)};
+    return (TrialListener){write_trial, out, .any_order = false};
 }
 
 // perf counts a period in events or nanoseconds, and one division serves for both.

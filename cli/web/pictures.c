@@ -167,15 +167,13 @@ bool put_pictures(json_object *object, const Study *study, const Result *result,
     put_number(object, "rmse", own->rmse.value);
     put_figures(put_object(object, "figures"), study, result, own);
     if (wants(wanted, PICTURE_SHARES)) put_shares(put_array(object, "shares"), result, function);
+    FirstRuns runs, *first = wants(wanted, PICTURE_INTERVALS) ? &runs : NULL;
+    if (first && !first_runs(study, result, function, first, progress, error)) return false;
     if (wants(wanted, PICTURE_ESTIMATES)) {
         Histogram histogram;
-        if (!histogram_of_runs(study, result, function, NULL, BINS, &histogram, progress, error)) return false;
+        if (!histogram_of_runs(study, result, function, first, BINS, &histogram, progress, error)) return false;
         put_histogram(put_object(object, "estimates"), &histogram);
     }
-    if (wants(wanted, PICTURE_INTERVALS)) {
-        FirstRuns first;
-        if (!first_runs(study, result, function, &first, progress, error)) return false;
-        put_intervals(put_object(object, "intervals"), study, &first);
-    }
+    if (first) put_intervals(put_object(object, "intervals"), study, first);
     return put_opening(object, study, result, function, wanted, progress, error);
 }
